@@ -1,0 +1,54 @@
+pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# The public headers, and the flags that give the same bits everywhere. The last two change no
+# result: they let loops with square roots and comparisons be vectorised.
+add_library(ecotone_headers INTERFACE)
+target_include_directories(ecotone_headers INTERFACE include)
+target_compile_options(ecotone_headers INTERFACE -ffp-contract=off -fno-math-errno
+                       -fno-trapping-math)
+target_link_libraries(ecotone_headers INTERFACE m)
+
+add_library(ecotone_private INTERFACE)
+target_include_directories(ecotone_private INTERFACE .)
+target_link_libraries(ecotone_private INTERFACE ecotone_headers PkgConfig::LUA PkgConfig::YAML
+                      PkgConfig::XXHASH PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB sources CONFIGURE_DEPENDS base/*.c noise/*.c mesh/*.c hydrology/*.c script/*.c
+     registry/*.c engine/*.c)
+set(objects "")
+
+function(ecotone_add_objects name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;FLAGS")
+  add_library(${name} OBJECT ${arg_SOURCES})
+  target_compile_options(${name} PRIVATE ${ECOTONE_WARNINGS} ${arg_FLAGS})
+  target_link_libraries(${name} PRIVATE ecotone_private)
+  set(objects ${objects} $<TARGET_OBJECTS:${name}> PARENT_SCOPE)
+endfunction()
+
+ecotone_add_objects(ecotone_baseline SOURCES ${sources})
+# See base/levels.h.
+list(FILTER sources INCLUDE REGEX "_simd\\.c$")
+if(sources AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  ecotone_add_objects(ecotone_avx2 SOURCES ${sources} FLAGS -mavx2 -mbmi -mbmi2)
+  ecotone_add_objects(ecotone_avx512 SOURCES ${sources}
+                      FLAGS -mavx512f -mavx512dq -mavx512bw -mavx512vl -mbmi -mbmi2)
+endif()
+
+add_library(ecotone SHARED ${objects})
+target_link_libraries(ecotone PUBLIC ecotone_headers PRIVATE ecotone_private)
+set_target_properties(ecotone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# The same code with its private functions in reach, for unit tests.
+add_library(ecotone_internals STATIC EXCLUDE_FROM_ALL ${objects})
+target_link_libraries(ecotone_internals PUBLIC ecotone_private)
+
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+if(command_sources)
+  add_executable(ecotone_command ${command_sources})
+  target_compile_options(ecotone_command PRIVATE ${ECOTONE_WARNINGS})
+  target_link_libraries(ecotone_command PRIVATE ecotone PkgConfig::JANSSON)
+  set_target_properties(ecotone_command PROPERTIES OUTPUT_NAME ecotone)
+endif()

@@ -1,0 +1,200 @@
+/* A stack of blocks, each filled from its start. Rewound blocks wait in a list of spares. */
+#include <ecotone/arena.h>
+
+#include <sanitizer/asan_interface.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    CACHE_LINE = 64,
+    SMALL_ALIGNMENT = 16,
+    FIRST_BLOCK = 4096,
+    /* Blocks from this size are offered huge pages, whose first touch is ten times cheaper. */
+    HUGE_PAGE = 2 << 20,
+    LARGEST_STEP = 4 << 20,
+};
+
+/* Under AddressSanitizer a gap stays poisoned between neighbours, so that overruns are caught. */
+#if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
+enum { GAP = 16 };
+#else
+enum { GAP = 0 };
+#endif
+
+typedef struct block {
+    struct block *next;
+    size_t size; /* these two count the header */
+    size_t used;
+} block;
+
+struct eco_arena {
+    block *top;
+    block *spares;
+    size_t size;
+    bool failed;
+};
+
+static size_t round_up(size_t size, size_t step) {
+    return (size + step - 1) & ~(step - 1);
+}
+
+static void give_back(block *from, size_t used) {
+    from->used = used;
+    ASAN_POISON_MEMORY_REGION((char *)from + used, from->size - used);
+}
+
+/* The smallest spare that is large enough. */
+static block *take_spare(eco_arena *arena, size_t needed) {
+    block **best = NULL;
+    for (block **link = &arena->spares; *link; link = &(*link)->next) {
+        if ((*link)->size >= needed && (!best || (*link)->size < (*best)->size)) {
+            best = link;
+        }
+    }
+    if (!best) {
+        return NULL;
+    }
+    block *spare = *best;
+    *best = spare->next;
+    return spare;
+}
+
+static block *allocate_block(eco_arena *arena, size_t needed) {
+    size_t size = arena->size < LARGEST_STEP ? arena->size + FIRST_BLOCK : LARGEST_STEP;
+    size = needed > size ? needed : size;
+    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    size = round_up(size, alignment);
+    block *fresh = aligned_alloc(alignment, size);
+    if (!fresh) {
+        return NULL;
+    }
+    if (alignment == HUGE_PAGE) {
+        (void)madvise(fresh, size, MADV_HUGEPAGE);
+    }
+    fresh->size = size;
+    give_back(fresh, sizeof(block));
+    arena->size += size;
+    return fresh;
+}
+
+static bool push_block(eco_arena *arena, size_t bytes) {
+    size_t needed = bytes + CACHE_LINE;
+    block *next = take_spare(arena, needed);
+    next = next ? next : allocate_block(arena, needed);
+    if (!next) {
+        return false;
+    }
+    next->next = arena->top;
+    arena->top = next;
+    return true;
+}
+
+eco_arena *eco_arena_create(void) {
+    return calloc(1, sizeof(eco_arena));
+}
+
+void eco_arena_destroy(eco_arena *arena) {
+    if (arena) {
+        eco_arena_rewind(arena, (eco_mark){0});
+        eco_arena_trim(arena, 0);
+        free(arena);
+    }
+}
+
+void *eco_arena_take(eco_arena *arena, size_t count, size_t size) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4) {
+        arena->failed = true;
+        return NULL;
+    }
+    size_t alignment = bytes >= CACHE_LINE ? CACHE_LINE : SMALL_ALIGNMENT;
+    if (!arena->top || round_up(arena->top->used, alignment) + bytes + GAP > arena->top->size) {
+        if (!push_block(arena, bytes + GAP)) {
+            arena->failed = true;
+            return NULL;
+        }
+    }
+    size_t start = round_up(arena->top->used, alignment);
+    arena->top->used = start + bytes + GAP;
+    char *memory = (char *)arena->top + start;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+    return memory;
+}
+
+void *eco_arena_clear(eco_arena *arena, size_t count, size_t size) {
+    void *memory = eco_arena_take(arena, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+void *eco_arena_copy(eco_arena *arena, const void *items, size_t kept, size_t count, size_t size) {
+    void *memory = eco_arena_take(arena, count, size);
+    return memory && kept > 0 ? memcpy(memory, items, kept * size) : memory;
+}
+
+void *eco_arena_grow(eco_arena *arena, void *items, size_t count, size_t size) {
+    bool full = (count & (count - 1)) == 0;
+    return full ? eco_arena_copy(arena, items, count, count ? 2 * count : 1, size) : items;
+}
+
+char *eco_arena_vformat(eco_arena *arena, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    size_t size = length < 0 ? SIZE_MAX : (size_t)length + 1;
+    char *text = ECO_TAKE(arena, char, size);
+    if (text) {
+        (void)vsnprintf(text, size, format, arguments);
+    }
+    return text;
+}
+
+char *eco_arena_format(eco_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = eco_arena_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+bool eco_arena_failed(const eco_arena *arena) {
+    return arena->failed;
+}
+
+size_t eco_arena_size(const eco_arena *arena) {
+    return arena->size;
+}
+
+eco_mark eco_arena_mark(const eco_arena *arena) {
+    return (eco_mark){arena->top, arena->top ? arena->top->used : 0};
+}
+
+void eco_arena_rewind(eco_arena *arena, eco_mark mark) {
+    while (arena->top && arena->top != mark.block) {
+        block *spare = arena->top;
+        arena->top = spare->next;
+        give_back(spare, sizeof(block));
+        spare->next = arena->spares;
+        arena->spares = spare;
+    }
+    if (arena->top) {
+        give_back(arena->top, mark.used);
+    }
+}
+
+void eco_arena_trim(eco_arena *arena, size_t keep) {
+    block **link = &arena->spares;
+    while (*link) {
+        block *spare = *link;
+        if (spare->size <= keep) {
+            keep -= spare->size;
+            link = &spare->next;
+        } else {
+            *link = spare->next;
+            arena->size -= spare->size;
+            free(spare);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+#include <ecotone/layer.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_with_name(const void *name, const void *entry) {
+    return strcmp(name, *(const char *const *)entry);
+}
+
+int eco_label_find(const eco_labels *labels, const char *name) {
+    if (labels->count == 0) {
+        return -1;
+    }
+    const char *const *found =
+        bsearch(name, labels->names, labels->count, sizeof *labels->names, compare_with_name);
+    return found ? (int)(found - labels->names) : -1;
+}
+
+int eco_attribute_find(const eco_layer *layer, const char *name) {
+    for (size_t i = 0; i < layer->attribute_count; i++) {
+        if (strcmp(layer->attributes[i].name, name) == 0) {
+            return (int)i;
+        }
+    }
+    return -1;
+}
+
+const char *eco_layer_type_name(eco_layer_type type) {
+    static const char *const names[] = {"field", "labels", "colours", "points", "lines"};
+    return names[type];
+}
+
+size_t eco_value_size(eco_layer_type type) {
+    static const size_t sizes[] = {sizeof(float), sizeof(eco_label), sizeof(eco_color), 0, 0};
+    return sizes[type];
+}

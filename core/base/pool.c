@@ -1,0 +1,179 @@
+/* A thread pool. Loops live on their callers' stacks, in one list under one lock; a step is meant
+ * to take tens of microseconds or more. */
+#include "base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Loops often follow each other closely, and waking a thread costs more than this many yields. */
+enum { YIELDS_BEFORE_SLEEP = 200 };
+
+typedef struct loop {
+    struct loop *next;
+    size_t rank;
+    size_t count;
+    size_t started;
+    size_t finished;
+    atomic_bool done;
+    eco_task *task;
+    void *context;
+} loop;
+
+struct eco_pool {
+    eco_parallel parallel; /* first, so that the pool can be found from it */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_size_t changes;
+    loop *loops; /* those with steps not yet started, newest first */
+    atomic_bool stopping;
+    int helper_count;
+    pthread_t helpers[];
+};
+
+static void announce(eco_pool *pool) {
+    pool->changes++;
+    pthread_cond_broadcast(&pool->changed);
+}
+
+static void wait_for_change(eco_pool *pool) {
+    size_t seen = pool->changes;
+    pthread_mutex_unlock(&pool->lock);
+    for (int i = 0; i < YIELDS_BEFORE_SLEEP && pool->changes == seen; i++) {
+        sched_yield();
+    }
+    pthread_mutex_lock(&pool->lock);
+    if (pool->changes == seen) {
+        pthread_cond_wait(&pool->changed, &pool->lock);
+    }
+}
+
+/* Called with the lock held, which it gives up meanwhile. */
+static void run_step(eco_pool *pool, loop *work) {
+    size_t index = work->started++;
+    if (work->started == work->count) {
+        loop **link = &pool->loops;
+        while (*link != work) {
+            link = &(*link)->next;
+        }
+        *link = work->next;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    work->task(work->context, index);
+    pthread_mutex_lock(&pool->lock);
+    if (++work->finished == work->count) {
+        work->done = true;
+        announce(pool);
+    }
+}
+
+/* Until `*done`, runs steps of loops whose rank is at most `rank`. The lock is held. */
+static void help_until(eco_pool *pool, size_t rank, const atomic_bool *done) {
+    while (!*done) {
+        loop *work = pool->loops;
+        while (work && work->rank > rank) {
+            work = work->next;
+        }
+        if (work) {
+            run_step(pool, work);
+        } else {
+            wait_for_change(pool);
+        }
+    }
+}
+
+void eco_pool_await(eco_pool *pool, size_t rank, const atomic_bool *done) {
+    pthread_mutex_lock(&pool->lock);
+    help_until(pool, rank, done);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void eco_pool_finish(eco_pool *pool, atomic_bool *done) {
+    pthread_mutex_lock(&pool->lock);
+    *done = true;
+    announce(pool);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void eco_pool_run(eco_pool *pool, size_t rank, size_t count, eco_task *task, void *context) {
+    if (count <= 1 || pool->helper_count == 0) {
+        eco_parallel_for(NULL, count, task, context);
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    loop work = {pool->loops, rank, count, .task = task, .context = context};
+    pool->loops = &work;
+    announce(pool);
+    while (work.started < count) {
+        run_step(pool, &work);
+    }
+    /* The last steps may be waiting for lower work. Work of equal rank is somebody else's. */
+    help_until(pool, rank > 0 ? rank - 1 : 0, &work.done);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void run_public_loop(const eco_parallel *self, size_t count, eco_task *task, void *context) {
+    eco_pool_run((eco_pool *)self, ECO_TOP_RANK, count, task, context);
+}
+
+static void *run_helper(void *context) {
+    eco_pool *pool = context;
+    eco_pool_await(pool, ECO_TOP_RANK, &pool->stopping);
+    return NULL;
+}
+
+eco_pool *eco_pool_create(int threads) {
+    if (threads < 1 || threads > ECO_MAX_THREADS) {
+        return NULL;
+    }
+    eco_pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof(pthread_t));
+    if (!pool) {
+        return NULL;
+    }
+    pool->parallel = (eco_parallel){run_public_loop, threads};
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->changed, NULL);
+    for (; pool->helper_count < threads - 1; pool->helper_count++) {
+        if (pthread_create(&pool->helpers[pool->helper_count], NULL, run_helper, pool) != 0) {
+            eco_pool_destroy(pool);
+            return NULL;
+        }
+    }
+    return pool;
+}
+
+void eco_pool_destroy(eco_pool *pool) {
+    if (!pool) {
+        return;
+    }
+    eco_pool_finish(pool, &pool->stopping);
+    for (int i = 0; i < pool->helper_count; i++) {
+        pthread_join(pool->helpers[i], NULL);
+    }
+    pthread_cond_destroy(&pool->changed);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+const eco_parallel *eco_pool_parallel(eco_pool *pool) {
+    return &pool->parallel;
+}
+
+void eco_parallel_for(const eco_parallel *parallel, size_t count, eco_task *task, void *context) {
+    if (parallel) {
+        parallel->run(parallel, count, task, context);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        task(context, i);
+    }
+}
+
+int eco_processor_count(void) {
+    cpu_set_t allowed;
+    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? CPU_COUNT(&allowed)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
+    return count < 1 ? 1 : (int)(count < ECO_MAX_THREADS ? count : ECO_MAX_THREADS);
+}

@@ -1,0 +1,18 @@
+/* What the engine needs of a pool beyond its public loops. */
+#ifndef ECO_BASE_POOL_H
+#define ECO_BASE_POOL_H
+
+#include <ecotone/parallel.h>
+#include <stdatomic.h>
+
+/* A thread that must wait helps with other loops meanwhile. Ranks keep that free of deadlock: the
+ * steps of a loop wait only for work of a lower rank, and a thread that waits for work of some rank
+ * takes no step of a higher one. */
+#define ECO_TOP_RANK SIZE_MAX
+
+void eco_pool_run(eco_pool *pool, size_t rank, size_t count, eco_task *task, void *context);
+/* Returns once `*done` has been set by eco_pool_finish. */
+void eco_pool_await(eco_pool *pool, size_t rank, const atomic_bool *done);
+void eco_pool_finish(eco_pool *pool, atomic_bool *done);
+
+#endif

@@ -1,0 +1,135 @@
+#include <ecotone/arena.h>
+#include <ecotone/report.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_MESSAGES = 200 };
+
+struct eco_report {
+    pthread_mutex_t lock;
+    eco_arena *arena;
+    atomic_size_t errors;
+    size_t count;
+    bool closed; /* the last message says why no more are kept */
+    eco_message messages[MOST_MESSAGES + 1];
+};
+
+static const eco_message no_memory = {ECO_ERROR, {0}, "out of memory", "error: out of memory"};
+static const eco_message too_many = {
+    ECO_NOTE, {0}, "further messages are left out", "note: further messages are left out"};
+
+eco_report *eco_report_create(void) {
+    eco_report *report = calloc(1, sizeof *report);
+    eco_arena *arena = eco_arena_create();
+    if (!report || !arena) {
+        free(report);
+        eco_arena_destroy(arena);
+        return NULL;
+    }
+    report->arena = arena;
+    pthread_mutex_init(&report->lock, NULL);
+    return report;
+}
+
+void eco_report_destroy(eco_report *report) {
+    if (report) {
+        pthread_mutex_destroy(&report->lock);
+        eco_arena_destroy(report->arena);
+        free(report);
+    }
+}
+
+static const char *format_place(eco_arena *arena, eco_place place) {
+    if (!place.file) {
+        return "";
+    }
+    if (place.line <= 0) {
+        return eco_arena_format(arena, "%s: ", place.file);
+    }
+    if (place.column <= 0) {
+        return eco_arena_format(arena, "%s:%d: ", place.file, place.line);
+    }
+    return eco_arena_format(arena, "%s:%d:%d: ", place.file, place.line, place.column);
+}
+
+static eco_message compose(eco_arena *arena, eco_severity severity, eco_place place,
+                           const char *text) {
+    static const char *const words[] = {"note", "warning", "error"};
+    const char *prefix = format_place(arena, place);
+    place.file = place.file ? eco_arena_format(arena, "%s", place.file) : NULL;
+    char *line =
+        text && prefix ? eco_arena_format(arena, "%s%s: %s", prefix, words[severity], text) : NULL;
+    if (!line || eco_arena_failed(arena)) {
+        return no_memory;
+    }
+    /* A mod's text must not start a line of its own, or steer the terminal. */
+    for (char *at = line; *at; at++) {
+        if ((unsigned char)*at < ' ' || *at == '\x7f') {
+            *at = ' ';
+        }
+    }
+    return (eco_message){severity, place, line + strlen(line) - strlen(text), line};
+}
+
+static bool is_known(const eco_report *report, const char *line) {
+    for (size_t i = 0; i < report->count; i++) {
+        if (strcmp(report->messages[i].line, line) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void eco_report_vadd(eco_report *report, eco_severity severity, eco_place place, const char *format,
+                     va_list arguments) {
+    pthread_mutex_lock(&report->lock);
+    report->errors += severity == ECO_ERROR;
+    if (!report->closed) {
+        eco_mark mark = eco_arena_mark(report->arena);
+        const char *text = eco_arena_vformat(report->arena, format, arguments);
+        eco_message message = compose(report->arena, severity, place, text);
+        if (is_known(report, message.line)) {
+            eco_arena_rewind(report->arena, mark);
+        } else {
+            bool full = report->count == MOST_MESSAGES;
+            report->messages[report->count++] = full ? too_many : message;
+            report->closed = full || eco_arena_failed(report->arena);
+        }
+    }
+    pthread_mutex_unlock(&report->lock);
+}
+
+void eco_report_add(eco_report *report, eco_severity severity, eco_place place, const char *format,
+                    ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    eco_report_vadd(report, severity, place, format, arguments);
+    va_end(arguments);
+}
+
+bool eco_error(eco_report *report, eco_place place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    eco_report_vadd(report, ECO_ERROR, place, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool eco_out_of_memory(eco_report *report) {
+    return eco_error(report, ECO_NOWHERE, "%s", no_memory.text);
+}
+
+size_t eco_report_errors(const eco_report *report) {
+    return report->errors;
+}
+
+size_t eco_report_count(const eco_report *report) {
+    return report->count;
+}
+
+const eco_message *eco_report_message(const eco_report *report, size_t index) {
+    return index < report->count ? &report->messages[index] : NULL;
+}

@@ -1,0 +1,48 @@
+/* Coherent noise. Usable alone, from any thread; it allocates nothing. A value depends only on the
+ * settings and the position, and is as good a million kilometres from the origin as at it. */
+#ifndef ECOTONE_NOISE_H
+#define ECOTONE_NOISE_H
+
+#include <ecotone/space.h>
+
+typedef enum eco_noise_kind {
+    ECO_NOISE_PERLIN,
+    ECO_NOISE_SIMPLEX,
+    ECO_NOISE_CELLULAR
+} eco_noise_kind;
+
+typedef enum eco_noise_fractal {
+    ECO_FRACTAL_SUM,    /* the octaves as they are */
+    ECO_FRACTAL_RIDGED, /* each folded into sharp crests */
+    ECO_FRACTAL_BILLOW  /* each folded into sharp hollows */
+} eco_noise_fractal;
+
+#define ECO_NOISE_MAX_OCTAVES 24
+
+typedef struct eco_noise {
+    eco_noise_kind kind;
+    eco_noise_fractal fractal;
+    uint64_t stream;
+    double wavelength; /* m: the lattice pitch of the first octave */
+    int octaves;
+    double lacunarity; /* each octave's frequency over the last one's */
+    double gain;       /* each octave's weight over the last one's */
+    double warp;       /* m: how far further noise may move each position; 0 for none */
+    double warp_wavelength;
+    int warp_octaves;
+    double period_x; /* m: the distances at which it repeats; 0 for never */
+    double period_z;
+} eco_noise;
+
+/* One octave of Perlin noise of wavelength 1, with lacunarity 2 and gain 0.5. */
+ECO_API eco_noise eco_noise_defaults(void);
+
+/* Writes a value from -1 to 1 for each position. */
+ECO_API void eco_noise_sample(const eco_noise *noise, const eco_batch *batch, float *out);
+
+/* Scatters centres, one to each square of side `spacing`. For each position it writes the distance
+ * in metres to the nearest centre, and a number from 0 to 1 that belongs to that centre. */
+ECO_API void eco_noise_cells(uint64_t stream, double spacing, const eco_batch *batch,
+                             float *distance, float *random);
+
+#endif

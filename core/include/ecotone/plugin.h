@@ -1,0 +1,191 @@
+/* Everything that a stage needs. A plugin is a shared object that uses ECO_PLUGIN once:
+ *
+ *     static bool run(eco_call *call, const void *state) {
+ *         const float *in = call->in[0];
+ *         float *out = call->out[0];
+ *         float step = (float)eco_number(call->with, "step");
+ *         for (size_t i = 0; i < call->batch.count; i++) {
+ *             out[i] = floorf(in[i] / step) * step;
+ *         }
+ *         return true;
+ *     }
+ *     static const eco_stage steps = {
+ *         .name = "steps", .help = "Cuts the ground into steps", .kind = ECO_STAGE_FIELD,
+ *         .inputs = ECO_PORTS({"height", ECO_FIELD, "Metres"}),
+ *         .outputs = ECO_PORTS({"height", ECO_FIELD, "Metres"}),
+ *         .params = ECO_PARAMS({"step", ECO_NUMBER, "Height of a step", "10", "(0, inf)", "m"}),
+ *         .run = run};
+ *     ECO_PLUGIN("steps", .stages = ECO_STAGES(&steps));
+ *
+ * Compile with -ffp-contract=off and without -ffast-math, so that results have the same bits
+ * everywhere. Results are cached by what `prepare` was given and what it asked the host for, so a
+ * stage must read nothing else.
+ *
+ * A call that returns false, NULL or -1 has reported why, unless it says otherwise, and the stage
+ * then returns false. It does the same when an arena gives it NULL. */
+#ifndef ECOTONE_PLUGIN_H
+#define ECOTONE_PLUGIN_H
+
+#include <ecotone/arena.h>
+#include <ecotone/graph.h>
+#include <ecotone/hash.h>
+#include <ecotone/maths.h>
+#include <ecotone/parallel.h>
+#include <ecotone/simd.h>
+#include <ecotone/stage.h>
+
+/* What a stage may know of its world. */
+typedef struct eco_extent {
+    bool bounded;
+    bool wraps;    /* a bounded world repeats beyond its edges, instead of holding their values */
+    eco_area area; /* a bounded world's bounds; else empty */
+} eco_extent;
+
+/* What an export is asked for. */
+typedef struct eco_order {
+    const char *world;
+    eco_grid grid;
+    double height_range[2];
+    size_t layer_count; /* `--layers`, all of which exist; 0 if the user named none */
+    const char *const *layers;
+} eco_order;
+
+/* ---- In `prepare` ---------------------------------------------------------------------------- */
+
+struct eco_setup {
+    const char *name;      /* of this use of the stage */
+    eco_place place;       /* where the world uses it */
+    const eco_value *with; /* the parameters */
+    uint64_t seed;         /* the world's: derive a biome's or table's stream with eco_hash_name */
+    uint64_t stream;       /* this stage's own, from the seed and `name` */
+    eco_extent extent;
+    const eco_order *order; /* for an export; else NULL */
+    eco_arena *arena;       /* lives as long as the state */
+    eco_report *report;
+
+    /* A stage may change these. */
+    size_t margin;    /* draw: the pixels that it needs on each side. 0 at first, 64 at most */
+    double tile_size; /* feature: the side of the squares that it is asked for. 256 m at first */
+};
+
+/* Adds an input that reads `layer`, or finds the one that does, and returns its index. `place` is
+ * blamed if nothing writes the layer. Of `flags`, ECO_ON_DEMAND counts. */
+ECO_API int eco_setup_input(eco_setup *setup, const char *layer, unsigned flags, eco_place place);
+/* The same, for a layer that must be of `type`. */
+ECO_API int eco_setup_typed_input(eco_setup *setup, const char *layer, eco_layer_type type,
+                                  unsigned flags, eco_place place);
+/* Adds an output, and returns its index. `port` is copied. */
+ECO_API int eco_setup_output(eco_setup *setup, const eco_port *port);
+/* The layer that an input reads; NULL, with no error, for an optional one that nothing writes. */
+ECO_API const eco_layer *eco_setup_layer(const eco_setup *setup, int input);
+/* The layers written so far, in order of name; NULL past the last. */
+ECO_API const eco_layer *eco_setup_available(const eco_setup *setup, size_t index);
+/* The layer of that name written so far; NULL, with no error, if there is none. */
+ECO_API const eco_layer *eco_setup_find(const eco_setup *setup, const char *layer);
+
+/* Gives an output of labels its names, or with `attribute` one of a points or lines output's
+ * attributes. They may repeat and come in any order; the result says which label each one got. */
+ECO_API const eco_labels *eco_setup_labels(eco_setup *setup, int output, const char *attribute,
+                                           const char *const *names, size_t count);
+
+/* The definition that a value of type ECO_REFERENCE names in this world, or the one that was
+ * written in its place. */
+ECO_API const eco_value *eco_setup_resolve(eco_setup *setup, const char *kind,
+                                           const eco_value *reference);
+/* One key of the definition that `name` means in this world; NULL, with no error, if either is
+ * missing. Edits to its other keys leave this stage's results in the cache. */
+ECO_API const eco_value *eco_setup_key(eco_setup *setup, const char *kind, const char *name,
+                                       const char *key);
+/* The names of the definitions that join this world: their `worlds` names it or one that it
+ * extends, or they are scoped to such a world. */
+ECO_API const eco_labels *eco_setup_members(eco_setup *setup, const char *kind);
+/* A definition's name without its scope, as layers label it. */
+ECO_API const char *eco_plain_name(const char *name);
+/* The bytes of a value of type ECO_FILE, and a zero after them. Valid until `prepare` returns. */
+ECO_API const char *eco_setup_file(eco_setup *setup, const eco_value *file, size_t *size);
+
+typedef struct eco_program eco_program;
+
+typedef enum eco_result {
+    ECO_RESULT_NUMBER, /* a number; true and false count as 1 and 0 */
+    ECO_RESULT_SCORE   /* the same, and nil counts as 0 */
+} eco_result;
+
+/* Readies a value of type ECO_FUNCTION for eco_call_function, and adds an input for each layer
+ * that it names. Its `site:noise` and `site:cell` draw on `stream`. */
+ECO_API const eco_program *eco_setup_function(eco_setup *setup, const eco_value *function,
+                                              eco_result result, uint64_t stream);
+
+/* ---- In `run` -------------------------------------------------------------------------------- */
+
+struct eco_call {
+    const eco_value *with;
+    uint64_t stream;
+    eco_batch batch;       /* field and draw: where to write. Region and export: a grid of all */
+    const void *const *in; /* for each input, its values; NULL for points and lines */
+    void *const *out;      /* for each output, room for its values; NULL for points and lines */
+    eco_area area;         /* all kinds but field: what the call covers */
+
+    const eco_graph *sites; /* region */
+    /* Draw: a pixel's width and depth in metres. Each input has `margin` more pixels on all four
+     * sides, so its rows are batch.columns + 2 * margin long. */
+    double pixel_width;
+    double pixel_depth;
+    size_t margin;
+    const eco_order *order; /* export */
+
+    eco_arena *scratch;           /* emptied when `run` returns */
+    const eco_parallel *parallel; /* its steps may use neither `scratch` nor the calls below */
+    eco_report *report;
+    eco_place place; /* where the world uses the stage */
+};
+
+/* The layer that an input reads, or NULL for an optional one that nothing writes. */
+ECO_API const eco_layer *eco_call_layer(const eco_call *call, int input);
+/* An input's values at the call's own positions, in a field stage. It is how an ECO_ON_DEMAND input
+ * is read once it turns out to be needed. */
+ECO_API const void *eco_call_input(eco_call *call, int input);
+/* Evaluates `count` inputs at any positions, sharing the work that they have in common. values[i]
+ * is set to an array in scratch, or to NULL for an optional input that nothing writes. */
+ECO_API bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count,
+                             const int *inputs, const void **values);
+/* The same for one input. */
+ECO_API const void *eco_call_sample_one(eco_call *call, const eco_batch *batch, int input);
+
+/* An input's points in `area`, north to south and then west to east; or the whole of each of its
+ * lines that may cross `area`, in the order emitted. The result lies in scratch. */
+ECO_API const eco_shapes *eco_call_shapes(eco_call *call, int input, eco_area area);
+/* Only the stretches of an input's lines that may cross `area`, in the order emitted. */
+ECO_API const eco_shapes *eco_call_stretches(eco_call *call, int input, eco_area area);
+/* Room for all of an output's points or lines, for the stage to fill, `first` included. An output
+ * for which it is not called is empty. */
+ECO_API eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, size_t lines);
+
+/* In a field stage, calls a function at each position whose byte in `mask` is not 0, or at all if
+ * `mask` is NULL. The other results are unspecified. The array lies in scratch. */
+ECO_API const double *eco_call_function(eco_call *call, const eco_program *program,
+                                        const uint8_t *mask);
+
+/* Builds something from the stage's inputs, in `arena`. `call` has no positions of its own. */
+typedef const void *eco_builder(eco_call *call, const void *state, int64_t column, int64_t row,
+                                eco_arena *arena);
+/* What `build` makes for a cell of some lattice of the stage's own. It is built once, cached, and
+ * valid until `run` returns. A stage has one builder, which may not call this. */
+ECO_API const void *eco_call_cached(eco_call *call, eco_builder *build, int64_t column,
+                                    int64_t row);
+
+/* Says how much of a long call is done, from 0 to 1. False means that the request was cancelled. */
+ECO_API bool eco_call_progress(eco_call *call, double done);
+
+/* A file of an export. It appears, with all the others, only when every export has succeeded. */
+typedef struct eco_file eco_file;
+
+/* Starts a file. `name` is relative to the output folder and may have folders in it. The host
+ * closes it when `run` returns. */
+ECO_API eco_file *eco_call_create(eco_call *call, const char *name);
+/* The host reports a failed write, such as to a full disk; the export need not check. */
+ECO_API void eco_file_write(eco_file *file, const void *bytes, size_t size);
+/* As printf, with a point for decimals in any locale. */
+ECO_API void eco_file_print(eco_file *file, const char *format, ...) ECO_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,20 @@
+# Each folder is one plugin, built from its C files against the public headers alone. One that
+# needs a library has a CMakeLists.txt that links it to plugin_NAME.
+add_custom_target(plugins)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
+list(REMOVE_ITEM entries CMakeLists.txt)
+foreach(name ${entries})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  if(NOT sources)
+    continue()
+  endif()
+  add_library(plugin_${name} MODULE ${sources})
+  target_compile_options(plugin_${name} PRIVATE ${ECOTONE_WARNINGS})
+  target_link_libraries(plugin_${name} PRIVATE ecotone)
+  set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY "${ECOTONE_PLUGIN_DIRECTORY}")
+  add_dependencies(plugins plugin_${name})
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${name}/CMakeLists.txt")
+    add_subdirectory(${name})
+  endif()
+endforeach()
