@@ -1,0 +1,12 @@
+# The system's Python comes first, since it is the one that has the packaged NumPy and Pillow.
+find_program(ECOTONE_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy and Pillow")
+
+# Each test_NAME.py is the test cli_NAME.
+file(GLOB tests CONFIGURE_DEPENDS test_*.py)
+foreach(source ${tests})
+  get_filename_component(module "${source}" NAME_WE)
+  string(REGEX REPLACE "^test_" "cli_" name ${module})
+  add_test(NAME ${name} COMMAND "${ECOTONE_PYTHON}" -B -m unittest -v ${module}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "ECOTONE_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()

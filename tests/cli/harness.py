@@ -1,0 +1,150 @@
+"""What the end-to-end tests share. They drive the built command as a user would.
+
+    class Flat(harness.Case):
+        def test_height(self):
+            mod = self.mod({"data/flat.yaml": FLAT})
+            output = self.generate("flat", "--mod", mod, "--pixels", 8, "--export", "npy")
+            self.assertEqual(output.layer("height").max(), 5)
+
+To run one file, from this folder: /usr/bin/python3 -m unittest -v test_command
+ECOTONE_BUILD names the build folder, if it is not the repository's build/.
+"""
+
+import json
+import os
+import re
+import subprocess
+import tempfile
+import textwrap
+import unittest
+from pathlib import Path
+
+import numpy
+from PIL import Image
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("ECOTONE_BUILD", REPOSITORY / "build")).resolve()
+COMMAND = BUILD / "bin" / "ecotone"
+# Seconds after which a command counts as hung.
+PATIENCE = 300
+
+
+def build_setting(name):
+    """The value of a CMake cache variable in the build under test."""
+    cache = (BUILD / "CMakeCache.txt").read_text(encoding="utf-8")
+    return re.search(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE).group(1)
+
+
+def public_data(name):
+    """The path of a file of the public test data. Skips the test if the data is not at hand."""
+    folder = os.environ.get("ECOTONE_TEST_DATA")
+    if not folder:
+        raise unittest.SkipTest(f"ECOTONE_TEST_DATA is unset, so there is no {name}")
+    return Path(folder) / name
+
+
+def snapshot(folder):
+    """Everything under a folder, hidden or not: relative path -> bytes, or None for a folder."""
+    return {
+        str(path.relative_to(folder)): None if path.is_dir() else path.read_bytes()
+        for path in Path(folder).rglob("*")
+    }
+
+
+class Output:
+    """A folder that `generate` wrote."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.manifest = self.json("manifest.json")
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_text(encoding="utf-8"))
+
+    def layer(self, name):
+        """The values in NAME.npy."""
+        return numpy.load(self.folder / f"{name}.npy")
+
+    def labels(self, name):
+        """A layer of labels, as an array of their names."""
+        return numpy.array(self.manifest["labels"][name])[self.layer(name)]
+
+    def picture(self, name="map"):
+        """The pixels of NAME.png, as rows by columns by channels."""
+        with Image.open(self.folder / f"{name}.png") as image:
+            return numpy.array(image)
+
+
+class Case(unittest.TestCase):
+    """Each test has an empty folder, `self.folder`, in which the command runs."""
+
+    def setUp(self):
+        temporary = tempfile.TemporaryDirectory(prefix="ecotone test ")
+        self.addCleanup(temporary.cleanup)
+        self.folder = Path(temporary.name).resolve()
+
+    def new_folder(self, prefix):
+        return Path(tempfile.mkdtemp(prefix=prefix, dir=self.folder))
+
+    def mod(self, files, name=None):
+        """Writes a mod from a map of relative path to bytes or text, and returns its folder.
+
+        Text is dedented and loses a leading line break, so that line 1 is its first visible line.
+        """
+        folder = self.folder / name if name else self.new_folder("mod-")
+        for relative, content in files.items():
+            if isinstance(content, str):
+                content = textwrap.dedent(content).removeprefix("\n").encode()
+            path = folder / relative
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        return folder
+
+    def plugin(self, source, name="plugin", flags=()):
+        """Compiles C against the public headers, and returns a folder for --plugins."""
+        folder = self.new_folder("plugins-")
+        sanitizers = build_setting("ECOTONE_SANITIZE")
+        subprocess.run(
+            [build_setting("CMAKE_C_COMPILER"), "-std=c17", "-O1", "-ffp-contract=off", "-shared",
+             "-fPIC", "-fvisibility=hidden", "-Wall", "-Werror", *flags,
+             *([f"-fsanitize={sanitizers}"] if sanitizers else []),
+             "-I", REPOSITORY / "core" / "include", "-x", "c", "-", "-o", folder / f"{name}.so",
+             "-L", BUILD / "lib", "-lecotone", "-lm"],
+            input=source, encoding="utf-8", check=True, timeout=PATIENCE)
+        return folder
+
+    def start(self, *arguments, env=None, **options):
+        """Starts the command. `env` adds to the environment; `options` go to Popen."""
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
+                   "stderr": subprocess.PIPE, "cwd": self.folder, **options}
+        process = subprocess.Popen([COMMAND, *map(str, arguments)], encoding="utf-8",
+                                   env={**os.environ, **(env or {})}, **options)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        return process
+
+    def ecotone(self, *arguments, status=0, **options):
+        """Runs the command, asserts its exit status, and returns its `stdout` and `stderr`."""
+        process = self.start(*arguments, **options)
+        stdout, stderr = process.communicate(timeout=PATIENCE)
+        # A sanitizer exits with 1, as a reported mistake does.
+        self.assertNotRegex(stderr or "", r"Sanitizer|: runtime error: ")
+        self.assertEqual(process.returncode, status, f"{process.args}\n{stderr}")
+        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+
+    def generate(self, *arguments, **options):
+        """Runs `generate` into a new folder, and returns its Output."""
+        folder = self.new_folder("out-")
+        self.ecotone("generate", *arguments, "-o", folder, **options)
+        return Output(folder)
+
+    def assert_error(self, arguments, *fragments, status=1, **options):
+        """Asserts that the command fails with one line that holds every fragment.
+
+        Returns all of its error lines.
+        """
+        stderr = self.ecotone(*arguments, status=status, **options).stderr
+        errors = [line for line in stderr.splitlines() if "error: " in line]
+        self.assertTrue(any(all(fragment in line for fragment in fragments) for line in errors),
+                        f"no error holds {fragments}:\n{stderr}")
+        return errors
