@@ -43,6 +43,10 @@ typedef struct eco_routine eco_routine;
 const eco_routine *eco_routine_bind(const eco_function *function, const eco_binding *binding,
                                     eco_arena *arena, eco_report *report);
 
+/* NULL if the routine was compiled to a vector program. Otherwise why it runs in the interpreter,
+ * as words that can follow "because", and `*place` is set to the line at fault. */
+const char *eco_routine_obstacle(const eco_routine *routine, eco_place *place);
+
 /* What one thread needs to run routines. Creating one is cheap: it starts Lua when first needed.
  * It must be destroyed before the routines that it ran. NULL when out of memory. */
 typedef struct eco_machine eco_machine;
