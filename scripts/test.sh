@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Installs missing packages, builds in build/, and runs the tests. Arguments go to CTest.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname -- "$(readlink -f -- "$0")")/setup.sh"
+
+install_packages "${test_packages[@]}"
+configure build -DCMAKE_BUILD_TYPE=Release -DECOTONE_TESTS=ON
+build build
+if [[ -z ${ECOTONE_TEST_DATA:-} ]]; then
+    echo "note: ECOTONE_TEST_DATA is unset, so the tests on public data are skipped" >&2
+fi
+run_tests build "$@"
