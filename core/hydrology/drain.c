@@ -1,0 +1,93 @@
+/* Drainage without a priority queue, after Cordonnier, Bovy and Braun (2019): water runs down to
+ * pits, a spanning tree over the passes between their basins says where each one spills, and the
+ * path from that pass to the pit is reversed. All work on single sites is done band by band. */
+#include "hydrology/drain.h"
+
+/* Taller bands leave less to join up afterwards; more of them keep more threads busy. */
+enum { BAND_ROWS = 128, LEAST_BAND_SITES = 1 << 15 };
+
+static size_t band_size(const eco_graph *graph) {
+    size_t columns = graph->grid.columns;
+    if (!eco_graph_is_grid(graph)) {
+        return LEAST_BAND_SITES;
+    }
+    size_t rows = LEAST_BAND_SITES / columns;
+    return columns * (rows > BAND_ROWS ? rows : BAND_ROWS);
+}
+
+static eco_band band_of(const eco_graph *graph, size_t index) {
+    size_t begin = index * band_size(graph);
+    size_t end = begin + band_size(graph) < graph->count ? begin + band_size(graph) : graph->count;
+    eco_band band = {.begin = (uint32_t)begin,
+                     .end = (uint32_t)end,
+                     .first_slot = (uint32_t)(graph->count + 1 + begin + index)};
+    if (graph->grid.columns > 2 && graph->grid.rows > 2) {
+        size_t margin = graph->grid.columns + 1;
+        band.inner_begin = (uint32_t)(begin > margin ? begin : margin);
+        band.inner_end = (uint32_t)(end < graph->count - margin ? end : graph->count - margin);
+    }
+    return band;
+}
+
+static bool allocate(eco_drain_job *job) {
+    size_t count = job->graph->count;
+    job->band_count = (count - 1) / band_size(job->graph) + 1;
+    job->bands = ECO_TAKE(job->scratch, eco_band, job->band_count);
+    job->marks = ECO_TAKE(job->scratch, uint8_t, count);
+    job->labels = ECO_TAKE(job->scratch, uint32_t, 2 * count + 1 + job->band_count);
+    job->lists = job->out.order ? job->out.order : ECO_TAKE(job->scratch, uint32_t, count);
+    if (!job->out.receivers) {
+        job->out.receivers = ECO_TAKE(job->scratch, uint32_t, count);
+    }
+    if (!job->bands || !job->marks || !job->labels || !job->lists || !job->out.receivers) {
+        return false;
+    }
+    for (size_t i = 0; i < job->band_count; i++) {
+        job->bands[i] = band_of(job->graph, i);
+    }
+    return true;
+}
+
+static void start_band(void *context, size_t index) {
+    const eco_drain_job *job = context;
+    eco_descend(job, &job->bands[index]);
+    eco_label_band(job, &job->bands[index]);
+}
+
+static void finish_band(void *context, size_t index) {
+    const eco_drain_job *job = context;
+    if (job->out.filled) {
+        eco_fill_band(job, &job->bands[index]);
+    }
+    if (job->out.lengths) {
+        eco_measure_band(job, &job->bands[index]);
+    }
+    if (job->out.flow || job->out.order) {
+        eco_flow_in_band(job, &job->bands[index]);
+    }
+}
+
+static bool run(eco_drain_job *job) {
+    eco_parallel_for(job->parallel, job->band_count, start_band, job);
+    if (!eco_number_basins(job) || !eco_spill_basins(job)) {
+        return false;
+    }
+    eco_parallel_for(job->parallel, job->band_count, finish_band, job);
+    if (job->out.flow || job->out.order) {
+        eco_flow_between_bands(job);
+    }
+    return true;
+}
+
+bool eco_drain(const eco_graph *graph, const eco_routing *routing, const eco_drainage *drainage,
+               eco_arena *scratch, const eco_parallel *parallel) {
+    eco_drain_job job = {.graph = graph,
+                         .routing = routing,
+                         .out = *drainage,
+                         .parallel = parallel,
+                         .scratch = scratch};
+    eco_mark mark = eco_arena_mark(scratch);
+    bool done = allocate(&job) && run(&job);
+    eco_arena_rewind(scratch, mark);
+    return done;
+}

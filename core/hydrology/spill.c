@@ -1,0 +1,229 @@
+/* Where each basin spills: Kruskal's spanning tree over the passes between basins. */
+#include "hydrology/drain.h"
+
+#include <ecotone/maths.h>
+#include <string.h>
+
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, BASINS_A_STEP = 2048 };
+
+/* Two neighbours in different basins. */
+typedef struct pass {
+    float height; /* of the first, which is the higher */
+    uint32_t sites[2];
+    uint32_t basins[2];
+} pass;
+
+/* A basin in the tree. Taking away its children's passes leaves its own in `passes`. */
+typedef struct node {
+    uint32_t degree;
+    uint32_t passes; /* the exclusive or of their numbers */
+} node;
+
+typedef struct spilling {
+    const eco_drain_job *job;
+    size_t pass_count;
+    pass *passes;
+    uint32_t *leaders; /* union-find; a set's leader is its deepest basin */
+    node *nodes;
+} spilling;
+
+ECO_INLINE uint32_t basin_of(const eco_drain_job *job, uint32_t site) {
+    return job->labels[job->labels[site]];
+}
+
+/* Counts a saddle's passes to lower neighbours, and writes them unless `out` is NULL. */
+ECO_INLINE size_t passes_at(const eco_drain_job *job, eco_ring *ring, uint32_t site, pass *out) {
+    const float *height = job->routing->height;
+    uint32_t own = basin_of(job, site);
+    uint32_t last = own;
+    size_t count = 0;
+    eco_ring_move(ring, site);
+    for (size_t k = 0; k < ring->count; k++) {
+        uint32_t other = ring->sites[k];
+        uint32_t basin = basin_of(job, other);
+        if (basin != own && basin != last &&
+            eco_is_lower(height[other], height[site], other < site)) {
+            if (out) {
+                out[count] = (pass){height[site], {site, other}, {own, basin}};
+            }
+            last = basin;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Also drops the saddles that have none. */
+static void count_passes(void *context, size_t index) {
+    const eco_drain_job *job = ((const spilling *)context)->job;
+    eco_band *band = &job->bands[index];
+    eco_ring ring = eco_ring_of(job->graph);
+    uint32_t *saddles = job->lists + band->begin;
+    uint32_t listed = eco_list_marked(job, band, ECO_DRAIN_SADDLE);
+    uint32_t kept = 0;
+    size_t total = 0;
+    for (uint32_t i = 0; i < listed; i++) {
+        size_t count = passes_at(job, &ring, saddles[i], NULL);
+        saddles[kept] = saddles[i];
+        kept += count > 0;
+        total += count;
+    }
+    band->saddle_count = kept;
+    band->pass_count = total;
+}
+
+static void write_passes(void *context, size_t index) {
+    const spilling *work = context;
+    const eco_drain_job *job = work->job;
+    const eco_band *band = &job->bands[index];
+    eco_ring ring = eco_ring_of(job->graph);
+    pass *out = work->passes + band->first_pass;
+    for (uint32_t i = 0; i < band->saddle_count; i++) {
+        out += passes_at(job, &ring, job->lists[band->begin + i], out);
+    }
+}
+
+/* One digit of an integer that rises with the height. */
+ECO_INLINE uint32_t digit_of(float height, int shift) {
+    uint32_t bits = 0;
+    memcpy(&bits, &height, sizeof bits);
+    bits ^= bits >> 31 ? UINT32_MAX : 1U << 31;
+    return (bits >> shift) % DIGITS;
+}
+
+/* A stable radix sort, so equal passes stay in order of site. Returns the array that it ends in. */
+static pass *sort_passes(pass *from, pass *to, size_t count) {
+    for (int shift = 0; shift < 32; shift += DIGIT_BITS) {
+        uint32_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++) {
+            starts[digit_of(from[i].height, shift) + 1]++;
+        }
+        for (size_t digit = 1; digit < DIGITS; digit++) {
+            starts[digit] += starts[digit - 1];
+        }
+        for (size_t i = 0; i < count; i++) {
+            to[starts[digit_of(from[i].height, shift)]++] = from[i];
+        }
+        pass *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return from;
+}
+
+static bool find_passes(spilling *work) {
+    const eco_drain_job *job = work->job;
+    eco_parallel_for(job->parallel, job->band_count, count_passes, work);
+    for (size_t i = 0; i < job->band_count; i++) {
+        job->bands[i].first_pass = work->pass_count;
+        work->pass_count += job->bands[i].pass_count;
+    }
+    work->passes = ECO_TAKE(job->scratch, pass, work->pass_count);
+    pass *spare = ECO_TAKE(job->scratch, pass, work->pass_count);
+    if (!work->passes || !spare) {
+        return false;
+    }
+    eco_parallel_for(job->parallel, job->band_count, write_passes, work);
+    work->passes = sort_passes(work->passes, spare, work->pass_count);
+    return true;
+}
+
+ECO_INLINE uint32_t leader_of(uint32_t *leaders, uint32_t basin) {
+    while (leaders[basin] != basin) {
+        leaders[basin] = leaders[leaders[basin]];
+        basin = leaders[basin];
+    }
+    return basin;
+}
+
+/* Moves the tree's passes to the front of the array. */
+static void grow_tree(const spilling *work) {
+    const float *floors = work->job->floors;
+    for (uint32_t basin = 0; basin < work->job->basin_count; basin++) {
+        work->leaders[basin] = basin;
+    }
+    uint32_t kept = 0;
+    for (size_t i = 0; i < work->pass_count; i++) {
+        pass way = work->passes[i];
+        uint32_t a = leader_of(work->leaders, way.basins[0]);
+        uint32_t b = leader_of(work->leaders, way.basins[1]);
+        if (a == b) {
+            continue;
+        }
+        bool a_leads = eco_is_lower(floors[a], floors[b], a < b);
+        work->leaders[a_leads ? b : a] = a_leads ? a : b;
+        for (size_t side = 0; side < 2; side++) {
+            work->nodes[way.basins[side]].degree++;
+            work->nodes[way.basins[side]].passes ^= kept;
+        }
+        work->passes[kept++] = way;
+    }
+}
+
+ECO_INLINE bool is_root(const spilling *work, uint32_t basin) {
+    return work->leaders[basin] == basin;
+}
+
+ECO_INLINE uint32_t across(const pass *way, uint32_t basin) {
+    return way->basins[0] ^ way->basins[1] ^ basin;
+}
+
+/* Plucks leaves until only roots are left, and then sets levels from the roots outward. */
+static void set_levels(const spilling *work, uint32_t *plucked) {
+    const eco_drain_job *job = work->job;
+    size_t count = 0;
+    for (uint32_t start = 0; start < job->basin_count; start++) {
+        job->levels[start] = -INFINITY;
+        for (uint32_t basin = start; work->nodes[basin].degree == 1 && !is_root(work, basin);) {
+            uint32_t own = work->nodes[basin].passes;
+            work->nodes[basin].degree = 0;
+            plucked[count++] = basin;
+            basin = across(&work->passes[own], basin);
+            work->nodes[basin].degree--;
+            work->nodes[basin].passes ^= own;
+        }
+    }
+    while (count > 0) {
+        uint32_t basin = plucked[--count];
+        const pass *way = &work->passes[work->nodes[basin].passes];
+        job->levels[basin] = eco_max(way->height, job->levels[across(way, basin)]);
+    }
+}
+
+/* Each path stays within its own basin, so no two steps touch the same site. */
+static void reverse_paths(void *context, size_t index) {
+    const spilling *work = context;
+    uint32_t *receivers = work->job->out.receivers;
+    uint32_t first = (uint32_t)index * BASINS_A_STEP;
+    for (uint32_t basin = first; basin < first + BASINS_A_STEP && basin < work->job->basin_count;
+         basin++) {
+        if (is_root(work, basin)) {
+            continue;
+        }
+        const pass *way = &work->passes[work->nodes[basin].passes];
+        size_t side = way->basins[1] == basin;
+        uint32_t onward = way->sites[1 - side];
+        for (uint32_t site = way->sites[side]; site != onward;) {
+            uint32_t below = receivers[site];
+            receivers[site] = onward;
+            onward = site;
+            site = below;
+        }
+    }
+}
+
+bool eco_spill_basins(eco_drain_job *job) {
+    size_t count = job->basin_count;
+    spilling work = {.job = job,
+                     .leaders = ECO_TAKE(job->scratch, uint32_t, count),
+                     .nodes = ECO_CLEAR(job->scratch, node, count)};
+    uint32_t *plucked = ECO_TAKE(job->scratch, uint32_t, count);
+    job->levels = ECO_TAKE(job->scratch, float, count);
+    if (!work.leaders || !work.nodes || !plucked || !job->levels || !find_passes(&work)) {
+        return false;
+    }
+    grow_tree(&work);
+    set_levels(&work, plucked);
+    eco_parallel_for(job->parallel, (count - 1) / BASINS_A_STEP + 1, reverse_paths, &work);
+    return true;
+}
