@@ -1,0 +1,70 @@
+/* The nearest of a lattice's jittered centres, exactly, and which one it is. */
+#include "noise/lattice.h"
+
+#include <ecotone/hash.h>
+
+typedef struct nearest {
+    floats square; /* of the distance, in cells */
+    words key;
+} nearest;
+
+/* Tries the centre that is `east` and `south` cells from each position's own. */
+ECO_INLINE void try_centre(const places *x, const places *z, int east, int south, nearest *best) {
+    words column_key = x->keys[0] + (uint32_t)east * COLUMN_STRIDE;
+    words row_key = z->keys[0] + (uint32_t)south * ROW_STRIDE;
+    pairs centre = random_point(column_key, row_key);
+    floats way_x = (x->fraction - (float)east) - centre.x;
+    floats way_z = (z->fraction - (float)south) - centre.z;
+    floats square = way_x * way_x + way_z * way_z;
+    best->key = choose(square < best->square, column_key ^ row_key, best->key);
+    best->square = lesser(square, best->square);
+}
+
+ECO_INLINE nearest find_nearest(const places *x, const places *z) {
+    nearest best = {spread(2), spread_word(0)};
+    for (int south = -1; south <= 1; south++) {
+        for (int east = -1; east <= 1; east++) {
+            try_centre(x, z, east, south, &best);
+        }
+    }
+    /* The next ring of cells is at least 1 away, so it rarely matters, and changes no other lane.
+     * The ring after it is farther than a position's own centre can be. */
+    integers unsure = best.square > 1;
+    int32_t any = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        any |= unsure[lane];
+    }
+    for (int cell = 0; any && cell < 25; cell++) {
+        try_centre(x, z, cell % 5 - 2, cell / 5 - 2, &best);
+    }
+    return best;
+}
+
+void ECO_SIMD_NAME(eco_noise_run_cells)(uint64_t stream, double spacing, const eco_batch *batch,
+                                        float *distance, float *random) {
+    eco_noise_axis along_x = {1 / spacing, -0.5, (uint32_t)eco_hash(stream, 0)};
+    eco_noise_axis along_z = {1 / spacing, -0.5, (uint32_t)eco_hash(stream, 1)};
+    bool grid = batch->columns > 0;
+    size_t rows = grid ? batch->rows : 1;
+    size_t width = grid ? batch->columns : batch->count;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t first = 0; first < width; first += LANES) {
+            size_t count = at_most(width - first, LANES);
+            double position_x[LANES];
+            double position_z[LANES];
+            for (size_t lane = 0; lane < LANES; lane++) {
+                size_t index = first + at_most(lane, count - 1);
+                position_x[lane] = grid ? batch->column_x[index] : batch->x[index];
+                position_z[lane] = grid ? batch->row_z[row] : batch->z[index];
+            }
+            places x = locate(&along_x, COLUMN_STRIDE, position_x);
+            places z = locate(&along_z, ROW_STRIDE, position_z);
+            nearest best = find_nearest(&x, &z);
+            /* Two rounds more than placed the centre, so that its number owes nothing to that. */
+            words bits = scramble(scramble(scramble(best.key)));
+            size_t index = row * width + first;
+            store(distance + index, count, square_root(best.square) * (float)spacing);
+            store(random + index, count, (to_floats(bits >> 9) + 0.5F) * 0x1p-23F);
+        }
+    }
+}
