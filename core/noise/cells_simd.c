@@ -5,18 +5,19 @@
 
 typedef struct nearest {
     floats square; /* of the distance, in cells */
-    words key;
+    words bits;    /* that placed the centre */
 } nearest;
 
 /* Tries the centre that is `east` and `south` cells from each position's own. */
 ECO_INLINE void try_centre(const places *x, const places *z, int east, int south, nearest *best) {
     words column_key = x->keys[0] + (uint32_t)east * COLUMN_STRIDE;
     words row_key = z->keys[0] + (uint32_t)south * ROW_STRIDE;
-    pairs centre = random_point(column_key, row_key);
+    words bits = scramble(column_key ^ row_key);
+    pairs centre = random_point(bits);
     floats way_x = (x->fraction - (float)east) - centre.x;
     floats way_z = (z->fraction - (float)south) - centre.z;
     floats square = way_x * way_x + way_z * way_z;
-    best->key = choose(square < best->square, column_key ^ row_key, best->key);
+    best->bits = choose(square < best->square, bits, best->bits);
     best->square = lesser(square, best->square);
 }
 
@@ -61,7 +62,7 @@ void ECO_SIMD_NAME(eco_noise_run_cells)(uint64_t stream, double spacing, const e
             places z = locate(&along_z, ROW_STRIDE, position_z);
             nearest best = find_nearest(&x, &z);
             /* Two rounds more than placed the centre, so that its number owes nothing to that. */
-            words bits = scramble(scramble(scramble(best.key)));
+            words bits = scramble(scramble(best.bits));
             size_t index = row * width + first;
             store(distance + index, count, square_root(best.square) * (float)spacing);
             store(random + index, count, (to_floats(bits >> 9) + 0.5F) * 0x1p-23F);

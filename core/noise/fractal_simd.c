@@ -17,7 +17,7 @@ ECO_INLINE floats fit_range(eco_noise_fit fit, floats sum) {
     floats excess = greater(size - fit.knee, spread(0));
     size = lesser(size - excess * excess * fit.bend, spread(1));
     /* Not-a-number, which only absurd settings give, has a sign that differs among processors. */
-    return (floats)((words)size | ((words)(value < 0) & SIGN_BIT));
+    return flip(size, (words)(value < 0));
 }
 
 ECO_INLINE void sum_points(eco_noise_kind kind, const eco_noise_plan *plan, const double *x,

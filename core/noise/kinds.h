@@ -13,8 +13,12 @@
 #define MAX_STRIPS 3
 #define TERM_COUNT 4
 
-/* These bring the greatest value that unit gradients can give to 1. */
-#define PERLIN_SCALE 1.4142135F
+/* Ramps alone, in however many directions, weave a plaid along the axes that hill shading shows.
+ * So each Perlin corner also has a saddle, +-twist * x * z, whose waves run along the diagonals.
+ * At this strength slopes face every way equally often, to within 2%. */
+#define PERLIN_TWIST 1.6F
+/* These bring an octave's greatest value to 1. */
+#define PERLIN_SCALE (1 / (0.70710678F + PERLIN_TWIST / 4))
 #define SIMPLEX_SCALE 16.0F
 /* The square of the distance at which a simplex corner fades out: a triangle's height. */
 #define SIMPLEX_REACH 0.75F
@@ -42,10 +46,16 @@ ECO_INLINE terms perlin_terms(floats fraction, float weight) {
 
 ECO_INLINE strip perlin_strip(const places *x, words row_key) {
     terms share = perlin_terms(x->fraction, PERLIN_SCALE);
-    pairs west = random_direction(x->keys[0], row_key);
-    pairs east = random_direction(x->keys[1], row_key);
-    return (strip){.level = {west.x * share.of[1] + east.x * share.of[3]},
-                   .slope = {west.z * share.of[0] + east.z * share.of[2]}};
+    floats level[2];
+    floats slope[2];
+    for (size_t i = 0; i < 2; i++) {
+        words bits = scramble(x->keys[i] ^ row_key);
+        pairs gradient = random_direction(bits);
+        floats twist = flip(share.of[2 * i + 1] * PERLIN_TWIST, bits << 16);
+        level[i] = gradient.x * share.of[2 * i + 1];
+        slope[i] = gradient.z * share.of[2 * i] + twist;
+    }
+    return (strip){.level = {level[0] + level[1]}, .slope = {slope[0] + slope[1]}};
 }
 
 ECO_INLINE floats perlin_blend(const strip *rows, const terms *z) {
@@ -68,7 +78,8 @@ ECO_INLINE strip simplex_strip(const places *x, words row_key) {
     floats way = moved + to_floats((words)beyond);
     strip made = {0};
     for (int i = 0; i < 2; i++) {
-        pairs gradient = random_direction(choose(beyond, x->keys[i + 1], x->keys[i]), row_key);
+        words column_key = choose(beyond, x->keys[i + 1], x->keys[i]);
+        pairs gradient = random_direction(scramble(column_key ^ row_key));
         made.level[i] = gradient.x * way;
         made.slope[i] = gradient.z;
         made.reach[i] = SIMPLEX_REACH - way * way;
@@ -100,7 +111,7 @@ ECO_INLINE strip cellular_strip(const places *x, words row_key) {
     terms from = cellular_terms(x->fraction);
     strip made = {0};
     for (int i = 0; i < 3; i++) {
-        pairs centre = random_point(x->keys[i], row_key);
+        pairs centre = random_point(scramble(x->keys[i] ^ row_key));
         floats way = from.of[i] - centre.x;
         made.across[i] = way * way;
         made.centre_z[i] = centre.z;

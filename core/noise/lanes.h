@@ -50,6 +50,11 @@ ECO_INLINE floats magnitude(floats values) {
     return (floats)((words)values & ~SIGN_BIT);
 }
 
+/* Negates the lanes in which the top bit of `bits` is set. */
+ECO_INLINE floats flip(floats values, words bits) {
+    return (floats)((words)values ^ (bits & SIGN_BIT));
+}
+
 /* These two give `b` where `a` is not a number. */
 ECO_INLINE floats lesser(floats a, floats b) {
     floats result = a;

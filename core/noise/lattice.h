@@ -68,20 +68,18 @@ typedef struct pairs {
 } pairs;
 
 /* A point that is uniform over the unit square. */
-ECO_INLINE pairs random_point(words column_key, words row_key) {
-    words bits = scramble(column_key ^ row_key);
+ECO_INLINE pairs random_point(words bits) {
     return (pairs){to_floats(bits >> 16) * 0x1p-16F, to_floats(bits & 0xffffU) * 0x1p-16F};
 }
 
 /* One of 65,536 directions, of length 1 to within 0.5%: polynomials give the sine and cosine of an
  * angle within a quarter turn of south, and one more bit mirrors it to the north. */
-ECO_INLINE pairs random_direction(words column_key, words row_key) {
-    words bits = scramble(column_key ^ row_key);
+ECO_INLINE pairs random_direction(words bits) {
     floats angle = to_floats((words)((integers)bits >> 17));
     floats square = angle * angle;
     floats sine = angle * (1.5480F * 0x1p-14F - 0.5520F * 0x1p-42F * square);
     floats cosine = 1 - square * (1.2240F * 0x1p-28F - 0.2240F * 0x1p-56F * square);
-    return (pairs){sine, (floats)((words)cosine ^ ((bits << 15) & SIGN_BIT))};
+    return (pairs){sine, flip(cosine, bits << 15)};
 }
 
 #endif

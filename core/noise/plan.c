@@ -16,7 +16,7 @@ typedef struct moments {
 
 /* Of one octave in -1..1, by kind: as it is, and folded into hollows. Found by sampling. */
 static const moments octave_moments[][2] = {
-    [ECO_NOISE_PERLIN] = {{0, 0.305}, {-0.501, 0.352}},
+    [ECO_NOISE_PERLIN] = {{0, 0.213}, {-0.656, 0.251}},
     [ECO_NOISE_SIMPLEX] = {{0, 0.539}, {-0.065, 0.538}},
     [ECO_NOISE_CELLULAR] = {{-0.141, 0.379}, {-0.335, 0.461}},
 };
