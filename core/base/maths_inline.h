@@ -48,7 +48,6 @@ ECO_INLINE double eco_series(double x, const double *terms, int count) {
     double square = x * x;
     double even = terms[count - 2];
     double odd = terms[count - 1];
-#pragma GCC unroll 8
     for (int i = count - 4; i >= 0; i -= 2) {
         even = even * square + terms[i];
         odd = odd * square + terms[i + 1];
