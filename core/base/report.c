@@ -1,5 +1,6 @@
+#include "base/report.h"
+
 #include <ecotone/arena.h>
-#include <ecotone/report.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -132,4 +133,15 @@ size_t eco_report_count(const eco_report *report) {
 
 const eco_message *eco_report_message(const eco_report *report, size_t index) {
     return index < report->count ? &report->messages[index] : NULL;
+}
+
+void eco_report_move(eco_report *from, eco_report *to) {
+    for (size_t i = 0; i < from->count; i++) {
+        const eco_message *message = &from->messages[i];
+        eco_report_add(to, message->severity, message->place, "%s", message->text);
+    }
+    from->count = 0;
+    from->errors = 0;
+    from->closed = false;
+    eco_arena_rewind(from->arena, (eco_mark){0});
 }

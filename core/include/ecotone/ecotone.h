@@ -43,6 +43,11 @@ ECO_API const eco_world_info *eco_world_describe(const eco_world *world);
 ECO_API const eco_layer *eco_world_layer(const eco_world *world, const char *name,
                                          eco_report *report);
 
+/* The definition that the stage called `stage` uses for `name`, or else its default one, or NULL.
+ * For a scatter stage and a biome, that is the biome's table. */
+ECO_API const eco_value *eco_world_lookup(const eco_world *world, const char *stage,
+                                          const char *name);
+
 /* How a request talks to its caller. */
 typedef struct eco_listener {
     eco_report *report;

@@ -44,7 +44,8 @@ typedef struct eco_layer {
     eco_labels labels;      /* of ECO_LABELS */
     size_t attribute_count; /* of ECO_POINTS and ECO_LINES */
     const eco_attribute *attributes;
-    bool drawn; /* it comes from a draw stage, so it exists only on a grid of pixels */
+    bool drawn;      /* it comes from a draw stage, so it exists only on a grid of pixels */
+    bool on_request; /* it is exported only if the user names it */
 } eco_layer;
 
 #define ECO_MAX_ATTRIBUTES 16

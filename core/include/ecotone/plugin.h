@@ -27,6 +27,7 @@
 #define ECOTONE_PLUGIN_H
 
 #include <ecotone/arena.h>
+#include <ecotone/gradient.h>
 #include <ecotone/graph.h>
 #include <ecotone/hash.h>
 #include <ecotone/maths.h>
@@ -78,6 +79,8 @@ ECO_API int eco_setup_typed_input(eco_setup *setup, const char *layer, eco_layer
 ECO_API int eco_setup_output(eco_setup *setup, const eco_port *port);
 /* The layer that an input reads; NULL, with no error, for an optional one that nothing writes. */
 ECO_API const eco_layer *eco_setup_layer(const eco_setup *setup, int input);
+/* The layer that an output writes. */
+ECO_API const eco_layer *eco_setup_written(const eco_setup *setup, int output);
 /* The layers written so far, in order of name; NULL past the last. */
 ECO_API const eco_layer *eco_setup_available(const eco_setup *setup, size_t index);
 /* The layer of that name written so far; NULL, with no error, if there is none. */
@@ -92,6 +95,10 @@ ECO_API const eco_labels *eco_setup_labels(eco_setup *setup, int output, const c
  * written in its place. */
 ECO_API const eco_value *eco_setup_resolve(eco_setup *setup, const char *kind,
                                            const eco_value *reference);
+/* The same for the kind "gradients", ready to evaluate. */
+ECO_API const eco_gradient *eco_setup_gradient(eco_setup *setup, const eco_value *reference);
+/* Whether such a value names anything in this world. It is all that the stage then depends on. */
+ECO_API bool eco_setup_exists(eco_setup *setup, const char *kind, const eco_value *reference);
 /* One key of the definition that `name` means in this world; NULL, with no error, if either is
  * missing. Edits to its other keys leave this stage's results in the cache. */
 ECO_API const eco_value *eco_setup_key(eco_setup *setup, const char *kind, const char *name,
@@ -103,6 +110,9 @@ ECO_API const eco_labels *eco_setup_members(eco_setup *setup, const char *kind);
 ECO_API const char *eco_plain_name(const char *name);
 /* The bytes of a value of type ECO_FILE, and a zero after them. Valid until `prepare` returns. */
 ECO_API const char *eco_setup_file(eco_setup *setup, const eco_value *file, size_t *size);
+
+/* Tells eco_world_lookup which definition the stage uses for `name`; with NULL, for any other. */
+ECO_API bool eco_setup_answer(eco_setup *setup, const char *name, const eco_value *definition);
 
 typedef struct eco_program eco_program;
 
@@ -151,6 +161,9 @@ ECO_API bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t coun
                              const int *inputs, const void **values);
 /* The same for one input. */
 ECO_API const void *eco_call_sample_one(eco_call *call, const eco_batch *batch, int input);
+/* The length of a field's gradient, by central differences `step` metres to each side. */
+ECO_API bool eco_call_slope(eco_call *call, const eco_batch *batch, int input, double step,
+                            float *slope);
 
 /* An input's points in `area`, north to south and then west to east; or the whole of each of its
  * lines that may cross `area`, in the order emitted. The result lies in scratch. */
@@ -166,13 +179,22 @@ ECO_API eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, s
 ECO_API const double *eco_call_function(eco_call *call, const eco_program *program,
                                         const uint8_t *mask);
 
-/* Builds something from the stage's inputs, in `arena`. `call` has no positions of its own. */
-typedef const void *eco_builder(eco_call *call, const void *state, int64_t column, int64_t row,
-                                eco_arena *arena);
-/* What `build` makes for a cell of some lattice of the stage's own. It is built once, cached, and
- * valid until `run` returns. A stage has one builder, which may not call this. */
-ECO_API const void *eco_call_cached(eco_call *call, eco_builder *build, int64_t column,
-                                    int64_t row);
+/* Rounds a function's results to a field's floats. */
+ECO_API void eco_narrow(const double *from, size_t count, float *to);
+
+/* Some lines of a world-wide lattice: column i lies at x = i * pitch_x. Both lists rise. */
+typedef struct eco_lattice {
+    double pitch_x;
+    double pitch_z;
+    size_t column_count;
+    const int64_t *columns;
+    size_t row_count;
+    const int64_t *rows;
+} eco_lattice;
+
+/* An input's values where those lines cross, row by row, in scratch. Unlike eco_call_sample, it
+ * caches them, for every stage that reads the same layer at the same pitch. */
+ECO_API const void *eco_call_lattice(eco_call *call, int input, const eco_lattice *lattice);
 
 /* Says how much of a long call is done, from 0 to 1. False means that the request was cancelled. */
 ECO_API bool eco_call_progress(eco_call *call, double done);

@@ -1,0 +1,9 @@
+#ifndef ECO_BASE_REPORT_H
+#define ECO_BASE_REPORT_H
+
+#include <ecotone/report.h>
+
+/* Adds the messages of `from`, which no other thread is using, to `to`, and empties it. */
+void eco_report_move(eco_report *from, eco_report *to);
+
+#endif

@@ -1,0 +1,38 @@
+/* Results by digest. Each is built once, however many threads ask for it at the same moment. */
+#ifndef ECO_ENGINE_CACHE_H
+#define ECO_ENGINE_CACHE_H
+
+#include "base/digest.h"
+#include "base/pool.h"
+
+#include <ecotone/arena.h>
+
+typedef struct eco_cache eco_cache;
+
+typedef struct eco_entry {
+    const void *value; /* NULL if building it failed */
+    eco_arena *arena;  /* holds the value */
+    atomic_bool done;
+
+    /* The cache's own, under its lock. */
+    eco_digest key;
+    size_t pins;
+    struct eco_entry *next_in_bucket;
+    struct eco_entry *older; /* among those with no pins */
+    struct eco_entry *newer;
+} eco_entry;
+
+/* NULL when out of memory. Entries with no pins are dropped, oldest first, beyond `budget`. */
+eco_cache *eco_cache_create(eco_pool *pool, size_t budget);
+/* Accepts NULL. */
+void eco_cache_destroy(eco_cache *cache);
+
+/* Pins the entry for `key`; NULL when out of memory. If `*fresh`, the caller must build it and
+ * call eco_cache_fill. If not, another thread has, or will set `done` through the pool. */
+eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh);
+/* With NULL, the entry is withdrawn, so that the next to ask tries again. */
+void eco_cache_fill(eco_cache *cache, eco_entry *entry, const void *value);
+/* Accepts NULL. */
+void eco_cache_unpin(eco_cache *cache, eco_entry *entry);
+
+#endif

@@ -1,0 +1,253 @@
+/* Chains of field stages run one tile at a time, so that their values stay in the processor's
+ * cache and no layer is ever held at full size. */
+#include "engine/evaluate.h"
+
+#include "engine/call.h"
+
+#include <string.h>
+
+enum {
+    TILE_SIDE = 64,
+    TILE_SITES = TILE_SIDE * TILE_SIDE,
+    /* A stage that samples around its own tile should not pay for a second one. */
+    MOST_UNSPLIT = 2 * TILE_SITES,
+};
+
+static double *cell_centres(eco_arena *arena, double start, double span, size_t cells,
+                            int64_t first, size_t count) {
+    double *centres = ECO_TAKE(arena, double, count);
+    for (size_t i = 0; centres && i < count; i++) {
+        centres[i] = eco_cell_centre(start, span, cells, first + (int64_t)i);
+    }
+    return centres;
+}
+
+static bool window_batch(const eco_grid *grid, int64_t column, int64_t row, size_t columns,
+                         size_t rows, eco_arena *arena, eco_batch *batch) {
+    const eco_area *area = &grid->area;
+    *batch = eco_batch_grid(
+        columns, cell_centres(arena, area->x, area->width, grid->columns, column, columns), rows,
+        cell_centres(arena, area->z, area->depth, grid->rows, row, rows));
+    return batch->column_x && batch->row_z;
+}
+
+bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch) {
+    return window_batch(grid, 0, 0, grid->columns, grid->rows, arena, batch);
+}
+
+ECO_KERNEL(spread_axes, (const eco_batch *batch, double *restrict x, double *restrict z),
+           (batch, x, z)) {
+    size_t columns = batch->columns;
+    const double *column_x = batch->column_x;
+    for (size_t row = 0; row < batch->rows; row++) {
+        double row_z = batch->row_z[row];
+        for (size_t column = 0; column < columns; column++) {
+            x[row * columns + column] = column_x[column];
+            z[row * columns + column] = row_z;
+        }
+    }
+}
+
+/* Stages always get `x` and `z`. A frame that only reads regions never needs them. */
+static bool spell_out_positions(eco_frame *frame) {
+    eco_batch *batch = &frame->batch;
+    if (batch->x) {
+        return true;
+    }
+    double *x = ECO_TAKE(frame->worker->values, double, batch->count);
+    double *z = ECO_TAKE(frame->worker->values, double, batch->count);
+    if (!x || !z) {
+        return eco_worker_starved(frame->worker);
+    }
+    spread_axes(batch, x, z);
+    batch->x = x;
+    batch->z = z;
+    return true;
+}
+
+static bool open_frame(eco_frame *frame) {
+    eco_worker *worker = frame->worker;
+    frame->outputs = ECO_CLEAR(worker->values, void **, worker->request->plan->node_count);
+    return frame->outputs || eco_worker_starved(worker);
+}
+
+static void *take_values(eco_frame *frame, const eco_version *version) {
+    void *values = eco_arena_take(frame->worker->values, frame->batch.count,
+                                  eco_value_size(version->layer.type));
+    if (!values) {
+        eco_worker_starved(frame->worker);
+    }
+    return values;
+}
+
+static bool read_region(eco_frame *frame, const eco_version *version, void **values) {
+    const eco_node *node = version->node;
+    const eco_region *region = eco_region_of(frame->worker, node);
+    *values = region ? take_values(frame, version) : NULL;
+    if (!*values) {
+        return false;
+    }
+    eco_raster raster = {node->sites, frame->worker->request->plan->extent.wraps,
+                         region->values[version->slot]};
+    const eco_node *charged = eco_worker_charge(frame->worker, node);
+    if (version->layer.type == ECO_FIELD) {
+        eco_raster_sample(&raster, version->reading, &frame->batch, *values);
+    } else {
+        eco_raster_pick(&raster, eco_value_size(version->layer.type), &frame->batch, *values);
+    }
+    eco_worker_charge(frame->worker, charged);
+    return true;
+}
+
+/* The same pixels, with a margin around them. */
+static bool widen(const eco_frame *frame, size_t margin, eco_frame *wide) {
+    *wide = (eco_frame){.worker = frame->worker,
+                        .pixels = frame->pixels,
+                        .column = frame->column - (int64_t)margin,
+                        .row = frame->row - (int64_t)margin};
+    if (!window_batch(frame->pixels, wide->column, wide->row, frame->batch.columns + 2 * margin,
+                      frame->batch.rows + 2 * margin, frame->worker->values, &wide->batch)) {
+        return eco_worker_starved(frame->worker);
+    }
+    return open_frame(wide);
+}
+
+static bool describe_pixels(const eco_frame *frame, const eco_node *node, eco_call *call) {
+    const eco_grid *pixels = frame->pixels;
+    if (!pixels) {
+        eco_error(frame->worker->report, node->use.place,
+                  "stage \"%s\" draws on pixels, so its layers cannot be read at other positions",
+                  node->use.name);
+        return eco_worker_fail(frame->worker);
+    }
+    call->pixel_width = pixels->area.width / (double)pixels->columns;
+    call->pixel_depth = pixels->area.depth / (double)pixels->rows;
+    call->margin = node->margin;
+    call->area = (eco_area){pixels->area.x + (double)frame->column * call->pixel_width,
+                            pixels->area.z + (double)frame->row * call->pixel_depth,
+                            (double)frame->batch.columns * call->pixel_width,
+                            (double)frame->batch.rows * call->pixel_depth};
+    return true;
+}
+
+static bool run_on_frame(eco_frame *frame, const eco_node *node, void **outputs) {
+    eco_worker *worker = frame->worker;
+    eco_running running;
+    eco_running_begin(&running, worker, node);
+    running.frame = frame;
+    eco_frame wide;
+    eco_frame *source = node->margin > 0 ? &wide : frame;
+    if (node->stage->kind == ECO_STAGE_DRAW && !describe_pixels(frame, node, &running.call)) {
+        return false;
+    }
+    if (node->margin > 0 && !widen(frame, node->margin, &wide)) {
+        return false;
+    }
+    const void **inputs = ECO_CLEAR(worker->values, const void *, node->input_count);
+    if (!inputs) {
+        return eco_worker_starved(worker);
+    }
+    for (size_t i = 0; i < node->input_count; i++) {
+        if (eco_input_is_eager(&node->inputs[i])) {
+            inputs[i] = eco_frame_pull(source, node->inputs[i].source);
+            if (!inputs[i]) {
+                return false;
+            }
+        }
+    }
+    for (size_t slot = 0; slot < node->output_count; slot++) {
+        outputs[slot] = take_values(frame, node->outputs[slot]);
+        if (!outputs[slot]) {
+            return false;
+        }
+    }
+    if (!spell_out_positions(frame)) {
+        return false;
+    }
+    running.call.batch = frame->batch;
+    running.call.in = inputs;
+    running.call.out = outputs;
+    return eco_running_run(&running);
+}
+
+const void *eco_frame_pull(eco_frame *frame, const eco_version *version) {
+    const eco_node *node = version->node;
+    void **outputs = frame->outputs[node->index];
+    if (!outputs) {
+        outputs = ECO_CLEAR(frame->worker->values, void *, node->output_count);
+        if (!outputs) {
+            eco_worker_starved(frame->worker);
+            return NULL;
+        }
+    }
+    bool ready =
+        outputs[version->slot] || (node->stage->kind == ECO_STAGE_REGION
+                                       ? read_region(frame, version, &outputs[version->slot])
+                                       : run_on_frame(frame, node, outputs));
+    frame->outputs[node->index] = ready ? outputs : NULL;
+    return ready ? outputs[version->slot] : NULL;
+}
+
+/* A batch cut into tiles. Scattered positions count as a single row. */
+typedef struct tiling {
+    const eco_demand *demand;
+    const eco_batch *batch;
+    const eco_grid *pixels;
+    size_t columns;
+    size_t rows;
+    size_t tile_columns;
+    size_t tile_rows;
+    size_t tiles_across;
+} tiling;
+
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static void evaluate_tile(eco_worker *worker, const void *context, size_t index) {
+    const tiling *tiles = context;
+    const eco_batch *batch = tiles->batch;
+    size_t column = index % tiles->tiles_across * tiles->tile_columns;
+    size_t row = index / tiles->tiles_across * tiles->tile_rows;
+    size_t columns = least(tiles->tile_columns, tiles->columns - column);
+    size_t rows = least(tiles->tile_rows, tiles->rows - row);
+    eco_frame frame = {
+        worker,
+        batch->columns > 0
+            ? eco_batch_grid(columns, batch->column_x + column, rows, batch->row_z + row)
+            : eco_batch_points(columns, batch->x + column, batch->z + column),
+        tiles->pixels, (int64_t)column, (int64_t)row};
+    eco_mark mark = eco_arena_mark(worker->values);
+    bool sound = open_frame(&frame);
+    for (size_t i = 0; sound && i < tiles->demand->count; i++) {
+        const eco_version *version = tiles->demand->versions[i];
+        size_t size = eco_value_size(version->layer.type);
+        const char *from = eco_frame_pull(&frame, version);
+        char *to = (char *)tiles->demand->values[i] + (row * tiles->columns + column) * size;
+        sound = from != NULL;
+        for (size_t line = 0; sound && line < rows; line++) {
+            memcpy(to + line * tiles->columns * size, from + line * columns * size, columns * size);
+        }
+    }
+    eco_arena_rewind(worker->values, mark);
+}
+
+bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch *batch,
+                  const eco_grid *pixels) {
+    if (batch->count == 0 || demand->count == 0) {
+        return !worker->request->failed;
+    }
+    size_t columns = batch->columns > 0 ? batch->columns : batch->count;
+    size_t rows = batch->count / columns;
+    tiling tiles = {demand, batch, pixels, columns, rows, columns, rows, 1};
+    if (batch->count <= MOST_UNSPLIT) {
+        evaluate_tile(worker, &tiles, 0);
+        return !worker->request->failed;
+    }
+    tiles.tile_columns = least(columns, TILE_SITES / least(rows, TILE_SIDE));
+    tiles.tile_rows = TILE_SITES / tiles.tile_columns;
+    tiles.tiles_across = (columns + tiles.tile_columns - 1) / tiles.tile_columns;
+    size_t tiles_down = (rows + tiles.tile_rows - 1) / tiles.tile_rows;
+    return eco_worker_loop(worker, demand->rank, demand->work, tiles.tiles_across * tiles_down,
+                           evaluate_tile, &tiles);
+}

@@ -1,0 +1,45 @@
+/* Pulls layers' values through the plan. */
+#ifndef ECO_ENGINE_EVALUATE_H
+#define ECO_ENGINE_EVALUATE_H
+
+#include "engine/request.h"
+
+/* Some positions, and all that has been worked out at them. */
+typedef struct eco_frame {
+    eco_worker *worker;
+    eco_batch batch;
+    const eco_grid *pixels; /* NULL unless the batch is a part of these, starting at: */
+    int64_t column;
+    int64_t row;
+    void ***outputs; /* by node and slot; NULL until needed */
+} eco_frame;
+
+/* A version's values at the frame's positions; NULL if the request fails. */
+const void *eco_frame_pull(eco_frame *frame, const eco_version *version);
+
+/* Layers to evaluate, and where their values go. */
+typedef struct eco_demand {
+    size_t count;
+    const eco_version *const *versions;
+    void *const *values;
+    size_t rank;      /* above that of every version's node */
+    const char *work; /* the name to report progress under, or NULL */
+} eco_demand;
+
+/* Evaluates tile by tile, on all threads if there are several tiles. `pixels` is NULL, or the grid
+ * whose cells the batch holds. */
+bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch *batch,
+                  const eco_grid *pixels);
+/* A batch of a grid's cells, without `x` and `z`. False when out of memory. */
+bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch);
+
+/* A region stage's results. */
+typedef struct eco_region {
+    void *const *values;                /* by slot; NULL for points and lines */
+    const struct eco_shape_set *shapes; /* by slot */
+} eco_region;
+
+/* Simulates the node's region unless it is cached. It is valid until the request ends. */
+const eco_region *eco_region_of(eco_worker *worker, const eco_node *node);
+
+#endif

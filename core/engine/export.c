@@ -1,0 +1,171 @@
+/* Runs exports: the layers that they read are evaluated together, once, and then each writes. */
+#include "engine/call.h"
+#include "engine/manifest.h"
+#include "engine/output.h"
+#include "engine/sample.h"
+
+#include <string.h>
+
+eco_file *eco_call_create(eco_call *call, const char *name) {
+    eco_running *running = (eco_running *)call;
+    return running->output
+               ? eco_output_create(running->output, name)
+               : eco_running_misuse(running, "is not an export, and cannot write files");
+}
+
+/* The order for a request, with each of its layers once. */
+static bool make_order(const eco_world *world, const eco_export *request, eco_arena *arena,
+                       eco_order *order, eco_report *report) {
+    const char **layers = ECO_TAKE(arena, const char *, request->layer_count);
+    if (!layers) {
+        return eco_out_of_memory(report);
+    }
+    *order = (eco_order){.world = world->info.name,
+                         .grid = request->grid,
+                         .height_range = {world->info.height_range[0], world->info.height_range[1]},
+                         .layers = layers};
+    bool sound = eco_check_grid(&request->grid, report);
+    for (size_t i = 0; i < request->layer_count; i++) {
+        bool repeated = false;
+        for (size_t earlier = 0; earlier < order->layer_count; earlier++) {
+            repeated |= strcmp(layers[earlier], request->layers[i]) == 0;
+        }
+        if (!eco_plan_require(&world->plan, request->layers[i], report)) {
+            sound = false;
+        } else if (!repeated) {
+            layers[order->layer_count++] = request->layers[i];
+        }
+    }
+    return sound;
+}
+
+static bool is_exported(const eco_plan *plan, const eco_version *version) {
+    for (size_t i = plan->borrowed; i < plan->node_count; i++) {
+        for (size_t input = 0; input < plan->nodes[i]->input_count; input++) {
+            if (plan->nodes[i]->inputs[input].source == version) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool check_all_taken(const eco_plan *plan, const eco_order *order, eco_report *report) {
+    bool sound = true;
+    for (size_t i = 0; i < order->layer_count; i++) {
+        const eco_version *version = eco_plan_find(plan, order->layers[i]);
+        if (!is_exported(plan, version)) {
+            sound = eco_error(report, ECO_NOWHERE,
+                              "none of the chosen exports can write \"%s\", a layer of type %s",
+                              order->layers[i], eco_layer_type_name(version->layer.type));
+        }
+    }
+    return sound;
+}
+
+/* The layers to hold at full size. */
+typedef struct holding {
+    size_t count;
+    const eco_version **versions;
+    void **values;
+} holding;
+
+static void *hold(holding *held, const eco_version *version, size_t pixels, eco_arena *arena) {
+    for (size_t i = 0; i < held->count; i++) {
+        if (held->versions[i] == version) {
+            return held->values[i];
+        }
+    }
+    held->versions[held->count] = version;
+    held->values[held->count] = eco_arena_take(arena, pixels, eco_value_size(version->layer.type));
+    return held->values[held->count++];
+}
+
+/* Evaluates what the exports read. The result has every export's inputs, one after another. */
+static const void *const *evaluate_inputs(eco_worker *worker, const eco_batch *batch,
+                                          const eco_grid *grid) {
+    const eco_plan *plan = worker->request->plan;
+    size_t total = 0;
+    for (size_t i = plan->borrowed; i < plan->node_count; i++) {
+        total += plan->nodes[i]->input_count;
+    }
+    eco_arena *arena = worker->scratch;
+    const void **inputs = ECO_CLEAR(arena, const void *, total);
+    holding held = {0, ECO_TAKE(arena, const eco_version *, total), ECO_TAKE(arena, void *, total)};
+    bool room = inputs && held.versions && held.values;
+    for (size_t i = plan->borrowed, next = 0; room && i < plan->node_count; i++) {
+        for (size_t input = 0; input < plan->nodes[i]->input_count; input++, next++) {
+            const eco_input *from = &plan->nodes[i]->inputs[input];
+            if (eco_input_is_eager(from)) {
+                inputs[next] = hold(&held, from->source, batch->count, arena);
+            }
+        }
+    }
+    if (eco_arena_failed(arena)) {
+        eco_worker_starved(worker);
+        return NULL;
+    }
+    eco_demand demand = {held.count, held.versions, held.values, ECO_TOP_RANK, "layers"};
+    return eco_evaluate(worker, &demand, batch, grid) ? inputs : NULL;
+}
+
+static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *output) {
+    const eco_plan *plan = worker->request->plan;
+    eco_batch batch;
+    if (!eco_grid_batch(&order->grid, worker->scratch, &batch)) {
+        return eco_worker_starved(worker);
+    }
+    const void *const *inputs = evaluate_inputs(worker, &batch, &order->grid);
+    for (size_t i = plan->borrowed; inputs && i < plan->node_count; i++) {
+        eco_running running;
+        eco_running_begin(&running, worker, plan->nodes[i]);
+        running.call.batch = batch;
+        running.call.in = inputs;
+        running.call.area = order->grid.area;
+        running.call.order = order;
+        running.output = output;
+        if (!eco_call_progress(&running.call, 0) || !eco_running_run(&running) ||
+            !eco_output_flush(output) || !eco_call_progress(&running.call, 1)) {
+            return false;
+        }
+        inputs += plan->nodes[i]->input_count;
+    }
+    return inputs != NULL;
+}
+
+static void write_all(eco_request *request, const eco_order *order, const char *folder) {
+    eco_worker *worker = request->worker;
+    eco_output *output = eco_output_open(folder, worker->report);
+    json_t *manifest = output && run_exports(worker, order, output)
+                           ? eco_manifest(request, order, worker->report)
+                           : NULL;
+    if (!manifest || !eco_output_commit(output, manifest)) {
+        eco_worker_fail(worker);
+    }
+    json_decref(manifest);
+    eco_output_close(output);
+}
+
+bool eco_world_export(eco_world *world, const eco_export *request, const eco_listener *listener) {
+    eco_report *report = listener->report;
+    eco_arena *arena = eco_arena_create();
+    if (!arena) {
+        return eco_out_of_memory(report);
+    }
+    eco_order order;
+    eco_plan plan = {0};
+    bool sound = make_order(world, request, arena, &order, report) &&
+                 eco_plan_exports(&plan, &world->plan, request->formats, request->format_count,
+                                  &order, report) &&
+                 check_all_taken(&plan, &order, report);
+    if (sound) {
+        eco_request run;
+        if (eco_request_begin(&run, world, &plan, listener)) {
+            write_all(&run, &order, request->folder);
+        }
+        sound = eco_request_end(&run);
+    }
+    eco_plan_release(&plan);
+    eco_arena_destroy(arena);
+    return sound;
+}

@@ -1,0 +1,105 @@
+/* A world's stages, wired together by the layers that they read and write. Once built, a plan never
+ * changes. */
+#ifndef ECO_ENGINE_PLAN_H
+#define ECO_ENGINE_PLAN_H
+
+#include "registry/lookup.h"
+#include "script/script.h"
+
+#include <ecotone/plugin.h>
+
+/* Evaluation recurses once for each step in a chain. */
+#define ECO_MAX_STEPS 1000
+
+typedef struct eco_node eco_node;
+
+/* A layer as one step wrote it. */
+typedef struct eco_version {
+    eco_layer layer; /* first, so that the version can be found from it */
+    const char *port;
+    const eco_node *node;
+    size_t slot; /* among the node's outputs */
+    eco_reading reading;
+    bool is_private;
+    bool spoilt; /* its stage has a mistake, so what it would hold is unknown */
+    const struct eco_version *previous;
+} eco_version;
+
+typedef struct eco_input {
+    const char *port;
+    const eco_version *source; /* NULL for an optional input that nothing writes */
+    bool on_demand;
+} eco_input;
+
+/* See eco_setup_answer. */
+typedef struct eco_answer {
+    const char *name;
+    const eco_value *definition;
+} eco_answer;
+
+/* One step of one use of a stage. */
+struct eco_node {
+    eco_use use;
+    const eco_stage *stage;
+    const eco_node *earlier_step;
+    void *state;
+    uint64_t stream;
+    size_t index;      /* in the plan */
+    size_t rank;       /* above that of all that it reads: see base/pool.h */
+    eco_digest digest; /* of everything that its results depend on */
+
+    size_t input_count;
+    eco_input *inputs;
+    size_t output_count;
+    eco_version **outputs;
+    size_t answer_count;
+    eco_answer *answers;
+
+    eco_grid sites;   /* region */
+    size_t margin;    /* draw */
+    double tile_size; /* feature */
+};
+
+typedef struct eco_plan {
+    eco_arena *arena;
+    const eco_registry *registry;
+    const eco_blueprint *blueprint;
+    uint64_t seed;
+    eco_extent extent;
+
+    size_t node_count;
+    eco_node **nodes;
+    size_t borrowed; /* the first so many nodes belong to the plan that this one extends */
+    size_t layer_count;
+    const eco_version **layers; /* the last version of each, in order of name */
+
+    bool failed;
+    bool blind; /* a wrong stage may have been meant to write any layer, so none is missed */
+} eco_plan;
+
+struct eco_program {
+    const eco_routine *routine;
+    size_t input_count;
+    const int *inputs; /* the node's, in the order of the routine's binding */
+    size_t result_count;
+};
+
+/* Wires a world and reports every mistake. Release the plan whatever the result. */
+bool eco_plan_build(eco_plan *plan, const eco_registry *registry, const eco_blueprint *blueprint,
+                    uint64_t seed, eco_report *report);
+/* Makes a plan of the nodes of `base` and one more for each format. Likewise. */
+bool eco_plan_exports(eco_plan *plan, const eco_plan *base, const char *const *formats,
+                      size_t format_count, const eco_order *order, eco_report *report);
+void eco_plan_release(eco_plan *plan);
+
+/* The version that "layer" or "layer@stage" names, or NULL. */
+const eco_version *eco_plan_find(const eco_plan *plan, const char *name);
+/* The same, with an error if there is none. */
+const eco_version *eco_plan_require(const eco_plan *plan, const char *name, eco_report *report);
+/* Makes `version` the last of its name. */
+bool eco_plan_publish(eco_plan *plan, eco_version *version);
+/* Offers every layer's name to a guess. */
+void eco_plan_guess(const eco_plan *plan, eco_guess *guess);
+eco_digest eco_plan_fingerprint(const eco_plan *plan);
+
+#endif

@@ -1,0 +1,234 @@
+#include "engine/request.h"
+
+#include "base/report.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+/* Enough for tiles. What a region or an export took beyond it goes back when a request ends. */
+enum { KEPT_SCRATCH = 8 << 20 };
+
+static uint64_t now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
+static void destroy_worker(eco_worker *worker) {
+    eco_machine_destroy(worker->machine);
+    eco_report_destroy(worker->report);
+    eco_arena_destroy(worker->scratch);
+    eco_arena_destroy(worker->values);
+    free(worker);
+}
+
+static eco_worker *create_worker(void) {
+    eco_worker *worker = malloc(sizeof *worker);
+    if (!worker) {
+        return NULL;
+    }
+    *worker = (eco_worker){.values = eco_arena_create(),
+                           .scratch = eco_arena_create(),
+                           .report = eco_report_create(),
+                           .machine = eco_machine_create()};
+    if (!worker->values || !worker->scratch || !worker->report || !worker->machine) {
+        destroy_worker(worker);
+        return NULL;
+    }
+    return worker;
+}
+
+static eco_worker *hire(eco_request *request) {
+    eco_world *world = request->world;
+    pthread_mutex_lock(&world->lock);
+    eco_worker *worker = world->idle;
+    world->idle = worker ? worker->next : NULL;
+    pthread_mutex_unlock(&world->lock);
+    worker = worker ? worker : create_worker();
+    if (worker) {
+        worker->request = request;
+    } else if (!atomic_exchange(&request->failed, true)) {
+        eco_out_of_memory(request->listener->report);
+    }
+    return worker;
+}
+
+static void dismiss(eco_worker *worker) {
+    eco_request *request = worker->request;
+    eco_worker_charge(worker, NULL);
+    if (request->failed) {
+        /* Its arenas may have failed, and they remember it. */
+        destroy_worker(worker);
+        return;
+    }
+    eco_report_move(worker->report, request->listener->report);
+    eco_arena_rewind(worker->values, (eco_mark){0});
+    eco_arena_rewind(worker->scratch, (eco_mark){0});
+    pthread_mutex_lock(&request->world->lock);
+    worker->next = request->world->idle;
+    request->world->idle = worker;
+    pthread_mutex_unlock(&request->world->lock);
+}
+
+void eco_workers_destroy(eco_world *world) {
+    while (world->idle) {
+        eco_worker *worker = world->idle;
+        world->idle = worker->next;
+        destroy_worker(worker);
+    }
+}
+
+bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
+                       const eco_listener *listener) {
+    *request = (eco_request){.world = world, .plan = plan, .listener = listener};
+    pthread_mutex_init(&request->progress_lock, NULL);
+    request->worker = hire(request);
+    if (!request->worker) {
+        return false;
+    }
+    request->ledgers = ECO_CLEAR(request->worker->values, eco_ledger, plan->node_count);
+    return request->ledgers || eco_worker_starved(request->worker);
+}
+
+bool eco_request_end(eco_request *request) {
+    eco_world *world = request->world;
+    for (size_t i = 0; request->ledgers && i < request->plan->node_count; i++) {
+        eco_cache_unpin(world->cache, request->ledgers[i].region);
+    }
+    if (request->worker) {
+        dismiss(request->worker);
+    }
+    pthread_mutex_lock(&world->lock);
+    for (eco_worker *worker = world->idle; worker; worker = worker->next) {
+        eco_arena_trim(worker->values, KEPT_SCRATCH);
+        eco_arena_trim(worker->scratch, KEPT_SCRATCH);
+    }
+    pthread_mutex_unlock(&world->lock);
+    pthread_mutex_destroy(&request->progress_lock);
+    return !request->failed;
+}
+
+bool eco_request_progress(eco_request *request, const char *work, double done) {
+    const eco_listener *listener = request->listener;
+    if (listener->progress && !request->failed) {
+        pthread_mutex_lock(&request->progress_lock);
+        bool wanted = listener->progress(listener->context, work, done);
+        pthread_mutex_unlock(&request->progress_lock);
+        if (!wanted && !atomic_exchange(&request->failed, true)) {
+            eco_error(listener->report, ECO_NOWHERE, "cancelled");
+        }
+    }
+    return !request->failed;
+}
+
+bool eco_worker_fail(eco_worker *worker) {
+    if (!atomic_exchange(&worker->request->failed, true)) {
+        eco_report_move(worker->report, worker->request->listener->report);
+    }
+    return false;
+}
+
+bool eco_worker_starved(eco_worker *worker) {
+    eco_out_of_memory(worker->report);
+    return eco_worker_fail(worker);
+}
+
+const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node) {
+    const eco_node *before = worker->charged;
+    if (before != node) {
+        uint64_t time = now();
+        if (before) {
+            worker->request->ledgers[before->index].nanoseconds += time - worker->since;
+        }
+        worker->charged = node;
+        worker->since = time;
+    }
+    return before;
+}
+
+typedef struct job_loop {
+    eco_request *request;
+    const char *work;
+    size_t count;
+    atomic_size_t finished;
+    eco_job *job;
+    const void *context;
+} job_loop;
+
+static void run_job(void *context, size_t index) {
+    job_loop *loop = context;
+    eco_worker *worker = loop->request->failed ? NULL : hire(loop->request);
+    if (worker) {
+        loop->job(worker, loop->context, index);
+        dismiss(worker);
+        if (loop->work) {
+            eco_request_progress(loop->request, loop->work,
+                                 (double)++loop->finished / (double)loop->count);
+        }
+    }
+}
+
+bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count, eco_job *job,
+                     const void *context) {
+    job_loop loop = {worker->request, work, count, 0, job, context};
+    const eco_node *charged = eco_worker_charge(worker, NULL);
+    eco_pool_run(worker->request->world->pool, rank, count, run_job, &loop);
+    eco_worker_charge(worker, charged);
+    return !worker->request->failed;
+}
+
+typedef struct timed_loop {
+    eco_ledger *ledger;
+    eco_task *task;
+    void *context;
+} timed_loop;
+
+static void run_timed(void *context, size_t index) {
+    const timed_loop *loop = context;
+    uint64_t start = now();
+    loop->task(loop->context, index);
+    loop->ledger->nanoseconds += now() - start;
+}
+
+void eco_worker_plain_loop(eco_worker *worker, size_t count, eco_task *task, void *context) {
+    eco_pool *pool = worker->request->world->pool;
+    const eco_node *charged = worker->charged;
+    if (!charged) {
+        /* A loop within a step of another, which is being timed already. */
+        eco_pool_run(pool, 0, count, task, context);
+        return;
+    }
+    timed_loop loop = {&worker->request->ledgers[charged->index], task, context};
+    eco_worker_charge(worker, NULL);
+    eco_pool_run(pool, 0, count, run_timed, &loop);
+    eco_worker_charge(worker, charged);
+}
+
+eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker *make) {
+    eco_world *world = worker->request->world;
+    eco_digest key = cell->node->digest;
+    eco_digest_add(&key, cell->lattice);
+    eco_digest_add(&key, (eco_digest){(uint64_t)cell->column, (uint64_t)cell->row});
+    /* If another request was making it and failed or was cancelled, this one tries for itself. */
+    while (!worker->request->failed) {
+        bool fresh = false;
+        eco_entry *entry = eco_cache_pin(world->cache, key, &fresh);
+        if (!entry) {
+            eco_worker_starved(worker);
+        } else if (fresh) {
+            eco_mark scratch = eco_arena_mark(worker->scratch);
+            const void *value = make(worker, cell, entry->arena);
+            eco_arena_rewind(worker->scratch, scratch);
+            eco_cache_fill(world->cache, entry, value);
+        } else if (!entry->done) {
+            const eco_node *charged = eco_worker_charge(worker, NULL);
+            eco_pool_await(world->pool, cell->node->rank, &entry->done);
+            eco_worker_charge(worker, charged);
+        }
+        if (entry && entry->value) {
+            return entry;
+        }
+        eco_cache_unpin(world->cache, entry);
+    }
+    return NULL;
+}

@@ -1,0 +1,92 @@
+/* One call of the public API, and the workers that carry it out. */
+#ifndef ECO_ENGINE_REQUEST_H
+#define ECO_ENGINE_REQUEST_H
+
+#include "engine/cache.h"
+#include "engine/plan.h"
+
+#include <ecotone/ecotone.h>
+#include <pthread.h>
+
+typedef struct eco_worker eco_worker;
+
+struct eco_world {
+    eco_registry *registry;
+    eco_plan plan;
+    eco_world_info info;
+    eco_pool *pool;
+    eco_cache *cache;
+    pthread_mutex_t lock; /* guards `idle` */
+    eco_worker *idle;
+};
+
+/* What a request keeps for each node of its plan. */
+typedef struct eco_ledger {
+    atomic_uint_fast64_t nanoseconds;
+    _Atomic(eco_entry *) region; /* pinned until the request ends, so tiles take no lock for it */
+} eco_ledger;
+
+typedef struct eco_request {
+    eco_world *world;
+    const eco_plan *plan;
+    const eco_listener *listener;
+    pthread_mutex_t progress_lock;
+    atomic_bool failed; /* the first failure is the one reported; it stops all other work */
+    eco_ledger *ledgers;
+    eco_worker *worker; /* the calling thread's */
+} eco_request;
+
+/* What one piece of work needs to itself. A thread that helps while it waits takes another. */
+struct eco_worker {
+    eco_request *request;
+    eco_arena *values;  /* layers' values, which outlive the call that wrote them */
+    eco_arena *scratch; /* rewound after each call of a stage */
+    eco_report *report;
+    eco_machine *machine;
+    const eco_node *charged; /* whom the time since `since` belongs to; may be NULL */
+    uint64_t since;
+    eco_worker *next;
+};
+
+/* End the request whatever the result. */
+bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
+                       const eco_listener *listener);
+/* Returns whether it succeeded. */
+bool eco_request_end(eco_request *request);
+/* False if the request has failed or is now cancelled. */
+bool eco_request_progress(eco_request *request, const char *work, double done);
+
+/* Fails the request with the worker's messages, unless it has failed already. Returns false. */
+bool eco_worker_fail(eco_worker *worker);
+/* Fails the request for want of memory. */
+bool eco_worker_starved(eco_worker *worker);
+/* Charges the time from now on to `node`, and returns whom it was charged to before. */
+const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node);
+void eco_workers_destroy(eco_world *world);
+
+/* A step of a loop. It fails by eco_worker_fail; its worker's arenas are rewound after it. */
+typedef void eco_job(eco_worker *worker, const void *context, size_t index);
+
+/* Runs a loop whose steps wait only for nodes below `rank`. Unless `work` is NULL, it reports its
+ * progress under that name. */
+bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count, eco_job *job,
+                     const void *context);
+/* Runs a stage's own loop, and charges its steps as the worker is charged. */
+void eco_worker_plain_loop(eco_worker *worker, size_t count, eco_task *task, void *context);
+
+/* A result of a node that is worth keeping: its region, or one cell of its lattice. */
+typedef struct eco_cell {
+    const eco_node *node;
+    eco_digest lattice; /* keeps one node's lattices apart; zeros for its own results */
+    int64_t column;
+    int64_t row;
+    const void *context; /* for the maker */
+} eco_cell;
+
+/* Returns NULL after eco_worker_fail. */
+typedef const void *eco_maker(eco_worker *worker, const eco_cell *cell, eco_arena *arena);
+
+/* The cell's entry, pinned, made now if no one has; NULL if the request fails. */
+eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker *make);
+
+#endif

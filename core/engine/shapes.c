@@ -1,0 +1,88 @@
+#include "engine/shapes.h"
+
+#include "engine/call.h"
+
+#include <math.h>
+
+bool eco_shapes_allocate(eco_shapes *shapes, const eco_layer *layer, size_t vertices, size_t lines,
+                         eco_arena *arena) {
+    *shapes = (eco_shapes){.count = vertices,
+                           .x = ECO_TAKE(arena, double, vertices),
+                           .z = ECO_TAKE(arena, double, vertices),
+                           .height = ECO_TAKE(arena, float, vertices)};
+    for (size_t i = 0; i < layer->attribute_count; i++) {
+        shapes->attributes[i] =
+            eco_arena_take(arena, vertices, eco_value_size(layer->attributes[i].type));
+    }
+    if (layer->type == ECO_LINES) {
+        shapes->line_count = lines;
+        shapes->first = ECO_CLEAR(arena, uint32_t, lines + 1);
+    }
+    return !eco_arena_failed(arena);
+}
+
+void eco_shapes_copy(const eco_layer *layer, eco_shapes *to, size_t to_index,
+                     const eco_shapes *from, size_t from_index, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        size_t target = to_index + i;
+        size_t source = from_index + i;
+        to->x[target] = from->x[source];
+        to->z[target] = from->z[source];
+        to->height[target] = from->height[source];
+        for (size_t column = 0; column < layer->attribute_count; column++) {
+            if (layer->attributes[column].type == ECO_FIELD) {
+                ((float *)to->attributes[column])[target] =
+                    ((const float *)from->attributes[column])[source];
+            } else {
+                ((eco_label *)to->attributes[column])[target] =
+                    ((const eco_label *)from->attributes[column])[source];
+            }
+        }
+    }
+}
+
+eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, size_t lines) {
+    eco_running *running = (eco_running *)call;
+    const eco_node *node = running->node;
+    bool known = running->emitted && output >= 0 && (size_t)output < node->output_count;
+    if (!known || eco_value_size(node->outputs[output]->layer.type) > 0) {
+        return eco_running_misuse(running, "emitted on an output that is not points or lines");
+    }
+    if (vertices > ECO_MAX_VERTICES || lines > vertices) {
+        return eco_running_misuse(running, "emitted more points or lines than a layer can hold");
+    }
+    eco_shapes *shapes = &running->emitted[output].shapes;
+    bool made =
+        eco_shapes_allocate(shapes, &node->outputs[output]->layer, vertices, lines, running->keep);
+    return made ? shapes : NULL;
+}
+
+const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query) {
+    return query->version->layer.type == ECO_POINTS ? eco_find_points(worker, query)
+                                                    : eco_find_lines(worker, query);
+}
+
+static const eco_shapes *find_for_stage(eco_call *call, int input, eco_area area, bool whole) {
+    eco_running *running = (eco_running *)call;
+    const eco_version *source = eco_running_source(running, input);
+    if (!source) {
+        return NULL;
+    }
+    if (eco_value_size(source->layer.type) > 0) {
+        return eco_running_misuse(running, "asked for points or lines of a layer that has none");
+    }
+    if (!isfinite(area.x + area.z + area.width + area.depth) || area.width < 0 || area.depth < 0) {
+        return eco_running_misuse(running, "asked for points or lines in an area that is not one");
+    }
+    const char *work = call->order ? source->node->use.name : NULL;
+    eco_shape_query query = {source, area, whole, running->node->rank, work, call->scratch};
+    return eco_find_shapes(running->worker, &query);
+}
+
+const eco_shapes *eco_call_shapes(eco_call *call, int input, eco_area area) {
+    return find_for_stage(call, input, area, true);
+}
+
+const eco_shapes *eco_call_stretches(eco_call *call, int input, eco_area area) {
+    return find_for_stage(call, input, area, false);
+}

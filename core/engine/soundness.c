@@ -1,0 +1,114 @@
+/* Checks what a stage wrote, so that a fault is blamed on it and not on whatever reads it. */
+#include "engine/call.h"
+#include "engine/shapes.h"
+
+#include <math.h>
+
+ECO_KERNEL(count_not_finite, (const float *values, size_t count, uint32_t *faults),
+           (values, count, faults)) {
+    uint32_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found |= fabsf(values[i]) < INFINITY ? 0U : 1U;
+    }
+    *faults = found;
+}
+
+ECO_KERNEL(find_greatest_label, (const eco_label *values, size_t count, eco_label *greatest),
+           (values, count, greatest)) {
+    eco_label found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found = values[i] > found ? values[i] : found;
+    }
+    *greatest = found;
+}
+
+/* The index of the first value that is not finite or has no name, or `count`. */
+static size_t find_fault(eco_layer_type type, const eco_labels *labels, const void *values,
+                         size_t count) {
+    size_t index = 0;
+    if (type == ECO_FIELD) {
+        uint32_t faults = 0;
+        count_not_finite(values, count, &faults);
+        while (faults && isfinite(((const float *)values)[index])) {
+            index++;
+        }
+        return faults ? index : count;
+    }
+    if (type == ECO_LABELS && count > 0) {
+        eco_label greatest = 0;
+        find_greatest_label(values, count, &greatest);
+        while (greatest >= labels->count && ((const eco_label *)values)[index] < labels->count) {
+            index++;
+        }
+        return greatest >= labels->count ? index : count;
+    }
+    return count;
+}
+
+static bool blame(const eco_running *running, const char *fault, const char *layer,
+                  const eco_batch *batch, size_t index) {
+    return eco_error(running->call.report, running->call.place,
+                     "stage \"%s\" gave %s for \"%s\" at x = %.10g, z = %.10g",
+                     running->node->use.name, fault, layer, eco_batch_x(batch, index),
+                     eco_batch_z(batch, index));
+}
+
+static bool check_values(const eco_running *running, const eco_attribute *what, const void *values,
+                         const eco_batch *batch) {
+    size_t index = find_fault(what->type, &what->labels, values, batch->count);
+    if (index == batch->count) {
+        return true;
+    }
+    const char *fault = what->type == ECO_LABELS                ? "a label that has no name"
+                        : isnan(((const float *)values)[index]) ? "NaN"
+                                                                : "infinity";
+    return blame(running, fault, what->name, batch, index);
+}
+
+static bool lines_are_whole(const eco_shapes *lines) {
+    for (size_t i = 0; i < lines->line_count; i++) {
+        if (lines->first[i + 1] < (size_t)lines->first[i] + 2) {
+            return false;
+        }
+    }
+    return lines->line_count == 0
+               ? lines->count == 0
+               : lines->first[0] == 0 && lines->first[lines->line_count] == lines->count;
+}
+
+static bool check_shapes(const eco_running *running, const eco_layer *layer,
+                         const eco_shapes *shapes) {
+    eco_batch batch = eco_batch_points(shapes->count, shapes->x, shapes->z);
+    if (layer->type == ECO_LINES && !lines_are_whole(shapes)) {
+        return eco_error(running->call.report, running->call.place,
+                         "stage \"%s\" must give each line of \"%s\" two vertices or more, and "
+                         "each vertex a line",
+                         running->node->use.name, layer->name);
+    }
+    bool owned = running->node->stage->kind == ECO_STAGE_FEATURE;
+    eco_area allowed =
+        owned ? running->call.area : eco_area_grown((eco_area){0}, ECO_MAX_COORDINATE);
+    for (size_t i = 0; i < shapes->count; i++) {
+        if (!eco_area_holds(allowed, shapes->x[i], shapes->z[i])) {
+            return blame(running, "a position outside its area", layer->name, &batch, i);
+        }
+    }
+    eco_attribute height = {layer->name, ECO_FIELD};
+    bool sound = check_values(running, &height, shapes->height, &batch);
+    for (size_t i = 0; sound && i < layer->attribute_count; i++) {
+        sound = check_values(running, &layer->attributes[i], shapes->attributes[i], &batch);
+    }
+    return sound;
+}
+
+bool eco_check_outputs(const eco_running *running) {
+    bool sound = true;
+    for (size_t slot = 0; sound && slot < running->node->output_count; slot++) {
+        const eco_layer *layer = &running->node->outputs[slot]->layer;
+        eco_attribute what = {layer->name, layer->type, layer->labels};
+        sound = eco_value_size(layer->type) > 0
+                    ? check_values(running, &what, running->call.out[slot], &running->call.batch)
+                    : check_shapes(running, layer, &running->emitted[slot].shapes);
+    }
+    return sound;
+}

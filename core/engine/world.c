@@ -1,0 +1,163 @@
+/* Opening, checking and describing worlds. */
+#include "base/levels.h"
+#include "engine/request.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+eco_options eco_options_defaults(void) {
+    return (eco_options){
+        .seed = "1", .threads = eco_processor_count(), .cache_bytes = (size_t)1 << 30};
+}
+
+/* A whole number that fits 64 bits, signed or not, is itself. Any other text is hashed. */
+static uint64_t read_seed(const char *text) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    if (*digits && digits[strspn(digits, "0123456789")] == '\0') {
+        errno = 0;
+        uint64_t seed = *text == '-' ? (uint64_t)strtoll(text, NULL, 10) : strtoull(text, NULL, 10);
+        if (errno == 0) {
+            return seed;
+        }
+    }
+    return eco_hash_name(0, text);
+}
+
+static bool check_options(const eco_options *options, eco_report *report) {
+    if (!options->seed) {
+        return eco_error(report, ECO_NOWHERE, "no seed was given");
+    }
+    if (options->threads < 1 || options->threads > ECO_MAX_THREADS) {
+        return eco_error(report, ECO_NOWHERE, "the number of threads must be from 1 to %d",
+                         ECO_MAX_THREADS);
+    }
+    return eco_simd_check(report);
+}
+
+static void check_wiring(const eco_registry *registry, const eco_blueprint *blueprint,
+                         const eco_options *options, eco_report *report) {
+    eco_plan plan;
+    eco_plan_build(&plan, registry, blueprint, read_seed(options->seed), report);
+    eco_plan_release(&plan);
+}
+
+bool eco_check(const eco_options *options, eco_report *report) {
+    size_t errors = eco_report_errors(report);
+    eco_registry *registry =
+        check_options(options, report) ? eco_registry_open(&options->sources, report) : NULL;
+    if (!registry) {
+        return false;
+    }
+    if (options->sources.world) {
+        const eco_blueprint *world = eco_registry_world(registry, options->sources.world, report);
+        if (world) {
+            check_wiring(registry, world, options, report);
+        }
+    } else {
+        for (size_t i = 0; eco_registry_blueprint(registry, i); i++) {
+            check_wiring(registry, eco_registry_blueprint(registry, i), options, report);
+        }
+    }
+    eco_registry_close(registry);
+    return eco_report_errors(report) == errors;
+}
+
+static bool describe(eco_world *world, const char *seed) {
+    const eco_plan *plan = &world->plan;
+    const eco_blueprint *blueprint = plan->blueprint;
+    eco_digest fingerprint = eco_plan_fingerprint(plan);
+    const eco_layer **layers = ECO_TAKE(plan->arena, const eco_layer *, plan->layer_count);
+    for (size_t i = 0; layers && i < plan->layer_count; i++) {
+        layers[i] = &plan->layers[i]->layer;
+    }
+    world->info =
+        (eco_world_info){.name = blueprint->name,
+                         .seed = eco_arena_format(plan->arena, "%s", seed),
+                         .fingerprint = eco_arena_format(plan->arena, "%016" PRIx64 "%016" PRIx64,
+                                                         fingerprint.high, fingerprint.low),
+                         .bounded = blueprint->bounded,
+                         .area = blueprint->area,
+                         .height_range = {blueprint->height_range[0], blueprint->height_range[1]},
+                         .layer_count = plan->layer_count,
+                         .layers = layers};
+    return !eco_arena_failed(plan->arena);
+}
+
+static bool start(eco_world *world, const eco_options *options, eco_report *report) {
+    size_t errors = eco_report_errors(report);
+    world->registry = eco_registry_open(&options->sources, report);
+    const eco_blueprint *blueprint =
+        world->registry ? eco_registry_world(world->registry, options->sources.world, report)
+                        : NULL;
+    if (!blueprint ||
+        !eco_plan_build(&world->plan, world->registry, blueprint, read_seed(options->seed),
+                        report) ||
+        eco_report_errors(report) > errors) {
+        return false;
+    }
+    world->pool = eco_pool_create(options->threads);
+    if (!world->pool) {
+        return eco_error(report, ECO_NOWHERE, "cannot start %d threads", options->threads);
+    }
+    world->cache = eco_cache_create(world->pool, options->cache_bytes);
+    return (world->cache && describe(world, options->seed)) || eco_out_of_memory(report);
+}
+
+eco_world *eco_world_open(const eco_options *options, eco_report *report) {
+    if (!options->sources.world) {
+        eco_error(report, ECO_NOWHERE, "no world was named");
+        return NULL;
+    }
+    if (!check_options(options, report)) {
+        return NULL;
+    }
+    eco_world *world = calloc(1, sizeof *world);
+    if (!world) {
+        eco_out_of_memory(report);
+        return NULL;
+    }
+    pthread_mutex_init(&world->lock, NULL);
+    if (!start(world, options, report)) {
+        eco_world_close(world);
+        return NULL;
+    }
+    return world;
+}
+
+void eco_world_close(eco_world *world) {
+    if (world) {
+        eco_workers_destroy(world);
+        eco_cache_destroy(world->cache);
+        eco_pool_destroy(world->pool);
+        eco_plan_release(&world->plan);
+        eco_registry_close(world->registry);
+        pthread_mutex_destroy(&world->lock);
+        free(world);
+    }
+}
+
+const eco_world_info *eco_world_describe(const eco_world *world) {
+    return &world->info;
+}
+
+const eco_layer *eco_world_layer(const eco_world *world, const char *name, eco_report *report) {
+    return (const eco_layer *)eco_plan_require(&world->plan, name, report);
+}
+
+const eco_value *eco_world_lookup(const eco_world *world, const char *stage, const char *name) {
+    const eco_value *fallback = NULL;
+    for (size_t i = 0; i < world->plan.node_count; i++) {
+        const eco_node *node = world->plan.nodes[i];
+        size_t count = strcmp(node->use.name, stage) == 0 ? node->answer_count : 0;
+        for (const eco_answer *answer = node->answers; count > 0; answer++, count--) {
+            if (!answer->name) {
+                fallback = answer->definition;
+            } else if (strcmp(answer->name, name) == 0) {
+                return answer->definition;
+            }
+        }
+    }
+    return fallback;
+}
