@@ -18,3 +18,13 @@ foreach(name ${entries})
     add_subdirectory(${name})
   endif()
 endforeach()
+
+# Builds some of a plugin's files, with the libraries that they need, into a test or benchmark.
+function(ecotone_borrow target plugin)
+  list(TRANSFORM ARGN PREPEND "${PROJECT_SOURCE_DIR}/plugins/${plugin}/")
+  target_sources(${target} PRIVATE ${ARGN})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/plugins")
+  get_target_property(libraries plugin_${plugin} LINK_LIBRARIES)
+  list(REMOVE_ITEM libraries ecotone)
+  target_link_libraries(${target} PRIVATE ${libraries})
+endfunction()

@@ -81,7 +81,7 @@ char *eco_print_float(char *text, float value) {
     }
     /* Decimals whose last place is 10^exponent lie farther apart than floats do here, so a shorter
      * one that reads back is the nearest of them, with zeros at its end. */
-    int exponent = (int)floor((ilogb(size) - 23) * (M_LN2 / M_LN10)) + 1;
+    int exponent = (int)floor((ilogbf(size) - 23) * (M_LN2 / M_LN10)) + 1;
     int64_t digits = nearest_whole(eco_times_ten_to(size, -exponent));
     for (int more = 0; more < 2 && !reads_as(size, digits, exponent); more++) {
         exponent--;

@@ -1,0 +1,28 @@
+/* The PNG encoders. They need no world, so they can be tested and timed alone. */
+#ifndef ECO_PNG_ENCODE_H
+#define ECO_PNG_ENCODE_H
+
+#include <ecotone/arena.h>
+#include <ecotone/layer.h>
+#include <ecotone/parallel.h>
+#include <ecotone/report.h>
+
+typedef struct eco_png {
+    size_t columns;
+    size_t rows;
+    const char *keyword; /* of a chunk of UTF-8 text; NULL for none */
+    const char *text;
+    void (*write)(void *context, const void *bytes, size_t size);
+    void *context;
+    eco_arena *scratch;
+    const eco_parallel *parallel;
+    eco_report *report;
+} eco_png;
+
+/* Writes 8-bit RGB, or RGBA if a pixel is not opaque. With `labels`, each pixel is the colour at
+ * its label, and all of those are opaque. */
+bool eco_png_write_colors(const eco_png *png, const eco_color *colors, const eco_label *labels);
+/* Writes 16-bit grey, from black at `low` to white at `high`. Values beyond those are clipped. */
+bool eco_png_write_grey(const eco_png *png, const float *values, double low, double high);
+
+#endif
