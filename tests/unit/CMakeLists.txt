@@ -16,3 +16,6 @@ foreach(source ${tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+ecotone_borrow(test_png png encode_colors.c encode_grey.c)
+ecotone_borrow(test_survey heightmap survey.c read_ascii.c read_binary.c read_png.c)
