@@ -50,22 +50,18 @@ void ECO_SIMD_NAME(eco_noise_run_cells)(uint64_t stream, double spacing, const e
     size_t width = grid ? batch->columns : batch->count;
     for (size_t row = 0; row < rows; row++) {
         for (size_t first = 0; first < width; first += LANES) {
-            size_t count = at_most(width - first, LANES);
-            double position_x[LANES];
-            double position_z[LANES];
-            for (size_t lane = 0; lane < LANES; lane++) {
-                size_t index = first + at_most(lane, count - 1);
-                position_x[lane] = grid ? batch->column_x[index] : batch->x[index];
-                position_z[lane] = grid ? batch->row_z[row] : batch->z[index];
-            }
-            places x = locate(&along_x, COLUMN_STRIDE, position_x);
-            places z = locate(&along_z, ROW_STRIDE, position_z);
+            size_t left = width - first;
+            positions at_x = load_positions((grid ? batch->column_x : batch->x) + first, left, 0);
+            positions at_z = grid ? load_positions(batch->row_z + row, 1, 0)
+                                  : load_positions(batch->z + first, left, 0);
+            places x = locate(&along_x, COLUMN_STRIDE, &at_x);
+            places z = locate(&along_z, ROW_STRIDE, &at_z);
             nearest best = find_nearest(&x, &z);
             /* Two rounds more than placed the centre, so that its number owes nothing to that. */
             words bits = scramble(scramble(best.bits));
             size_t index = row * width + first;
-            store(distance + index, count, square_root(best.square) * (float)spacing);
-            store(random + index, count, (to_floats(bits >> 9) + 0.5F) * 0x1p-23F);
+            store(distance + index, left, square_root(best.square) * (float)spacing);
+            store(random + index, left, (to_floats(bits >> 9) + 0.5F) * 0x1p-23F);
         }
     }
 }

@@ -1,10 +1,10 @@
 /* Sums of octaves, over grids and at scattered positions. */
 #include "noise/kinds.h"
 
-/* Work goes block by block, so that the sums stay in the fastest cache through all octaves. */
+/* A grid goes block by block, so that the sums stay in the fastest cache through all octaves. One
+ * block holds a tile of 64 x 64 with its margin. */
 #define BLOCK_COLUMNS 80
 #define BLOCK_ROWS 72
-#define BLOCK_POINTS 256
 
 /* The bits of an octave's value that count: a fold drops the sign. */
 ECO_INLINE uint32_t kept_bits(const eco_noise_plan *plan) {
@@ -20,43 +20,43 @@ ECO_INLINE floats fit_range(eco_noise_fit fit, floats sum) {
     return flip(size, (words)(value < 0));
 }
 
-ECO_INLINE void sum_points(eco_noise_kind kind, const eco_noise_plan *plan, const double *x,
-                           const double *z, size_t count, float *out) {
-    floats sums[BLOCK_POINTS / LANES];
-    places columns[BLOCK_POINTS / LANES];
-    places rows[BLOCK_POINTS / LANES];
-    size_t vectors = vectors_for(count);
-    uint32_t kept = kept_bits(plan);
-    for (int i = 0; i < plan->octave_count; i++) {
-        eco_noise_octave octave = plan->octaves[i];
-        for (size_t v = 0; v < vectors; v++) {
-            columns[v] = locate(&octave.x, COLUMN_STRIDE, x + v * LANES);
-            rows[v] = locate(&octave.z, ROW_STRIDE, z + v * LANES);
-        }
-        for (size_t v = 0; v < vectors; v++) {
-            strip strips[MAX_STRIPS];
-            for (int s = 0; s < strip_count(kind); s++) {
-                strips[s] = make_strip(kind, &columns[v], rows[v].keys[s]);
-            }
-            terms down = make_terms(kind, rows[v].fraction, octave.weight);
-            floats value = (floats)((words)blend(kind, strips, &down, octave.weight) & kept);
-            sums[v] = value + (i == 0 ? spread(0) : sums[v]);
-        }
+ECO_INLINE floats octave_at(eco_noise_kind kind, const places *x, const places *z, float weight) {
+    strip strips[MAX_STRIPS];
+    for (int s = 0; s < strip_count(kind); s++) {
+        strips[s] = make_strip(kind, x, z->keys[s]);
     }
-    for (size_t v = 0; v < vectors; v++) {
-        store(out + v * LANES, count - v * LANES, fit_range(plan->fit, sums[v]));
+    terms down = make_terms(kind, z->fraction, weight);
+    return blend(kind, strips, &down, weight);
+}
+
+/* Each octave is located one turn before it is used, so that the processor always has two
+ * independent chains of work. */
+ECO_INLINE floats sum_at(eco_noise_kind kind, const eco_noise_plan *plan, const positions *x,
+                         const positions *z) {
+    const eco_noise_octave *octave = plan->octaves;
+    const eco_noise_octave *last = octave + plan->octave_count - 1;
+    places next_x = locate(&octave->x, COLUMN_STRIDE, x);
+    places next_z = locate(&octave->z, ROW_STRIDE, z);
+    floats sum = spread(0);
+    for (; octave <= last; octave++) {
+        places here_x = next_x;
+        places here_z = next_z;
+        if (octave < last) {
+            next_x = locate(&octave[1].x, COLUMN_STRIDE, x);
+            next_z = locate(&octave[1].z, ROW_STRIDE, z);
+        }
+        sum += (floats)((words)octave_at(kind, &here_x, &here_z, octave->weight) & kept_bits(plan));
     }
+    return sum;
 }
 
 ECO_INLINE void run_points(eco_noise_kind kind, const eco_noise_plan *plan, const eco_batch *batch,
                            float *out) {
-    _Alignas(floats) double x[BLOCK_POINTS];
-    _Alignas(floats) double z[BLOCK_POINTS];
-    for (size_t first = 0; first < batch->count; first += BLOCK_POINTS) {
-        size_t count = at_most(batch->count - first, BLOCK_POINTS);
-        gather(x, batch->x + first, count, plan->period_x);
-        gather(z, batch->z + first, count, plan->period_z);
-        sum_points(kind, plan, x, z, count, out + first);
+    for (size_t first = 0; first < batch->count; first += LANES) {
+        size_t left = batch->count - first;
+        positions x = load_positions(batch->x + first, left, plan->period_x);
+        positions z = load_positions(batch->z + first, left, plan->period_z);
+        store(out + first, left, fit_range(plan->fit, sum_at(kind, plan, &x, &z)));
     }
 }
 
@@ -64,8 +64,8 @@ ECO_INLINE void run_points(eco_noise_kind kind, const eco_noise_plan *plan, cons
 
 typedef struct block {
     floats sums[BLOCK_COLUMNS / LANES][BLOCK_ROWS];
-    double x[BLOCK_COLUMNS];
-    double z[ROW_ROOM];
+    positions x[BLOCK_COLUMNS / LANES];
+    positions z[ROW_ROOM / LANES];
     /* For each row, in the octave at hand. */
     uint32_t keys[MAX_STRIPS][ROW_ROOM];
     float terms[TERM_COUNT][ROW_ROOM];
@@ -73,9 +73,15 @@ typedef struct block {
     size_t rows;
 } block;
 
+static void load_axis(const double *from, size_t count, double period, positions *to) {
+    for (size_t first = 0; first < count; first += LANES) {
+        to[first / LANES] = load_positions(from + first, count - first, period);
+    }
+}
+
 ECO_INLINE void locate_rows(eco_noise_kind kind, const eco_noise_octave *octave, block *work) {
     for (size_t row = 0; row < work->rows; row += LANES) {
-        places z = locate(&octave->z, ROW_STRIDE, work->z + row);
+        places z = locate(&octave->z, ROW_STRIDE, &work->z[row / LANES]);
         terms down = make_terms(kind, z.fraction, octave->weight);
         for (int s = 0; s < strip_count(kind); s++) {
             memcpy(&work->keys[s][row], &z.keys[s], sizeof(words));
@@ -89,7 +95,7 @@ ECO_INLINE void locate_rows(eco_noise_kind kind, const eco_noise_octave *octave,
 /* Adds one octave to one vector of columns, from north to south, with its strips in registers. */
 ECO_INLINE void add_columns(eco_noise_kind kind, const eco_noise_octave *octave, uint32_t kept,
                             block *work, size_t vector) {
-    places x = locate(&octave->x, COLUMN_STRIDE, work->x + vector * LANES);
+    places x = locate(&octave->x, COLUMN_STRIDE, &work->x[vector]);
     floats *sums = work->sums[vector];
     float weight = octave->weight;
     size_t rows = work->rows;
@@ -145,10 +151,10 @@ ECO_INLINE void run_grid(eco_noise_kind kind, const eco_noise_plan *plan, const 
     block work;
     for (size_t row = 0; row < batch->rows; row += BLOCK_ROWS) {
         work.rows = at_most(batch->rows - row, BLOCK_ROWS);
-        gather(work.z, batch->row_z + row, work.rows, plan->period_z);
+        load_axis(batch->row_z + row, work.rows, plan->period_z, work.z);
         for (size_t column = 0; column < batch->columns; column += BLOCK_COLUMNS) {
             work.columns = at_most(batch->columns - column, BLOCK_COLUMNS);
-            gather(work.x, batch->column_x + column, work.columns, plan->period_x);
+            load_axis(batch->column_x + column, work.columns, plan->period_x, work.x);
             sum_block(kind, plan, &work, out + row * batch->columns + column, batch->columns);
         }
     }

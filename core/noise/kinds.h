@@ -13,13 +13,6 @@
 #define MAX_STRIPS 3
 #define TERM_COUNT 4
 
-/* Ramps alone, in however many directions, weave a plaid along the axes that hill shading shows.
- * So each Perlin corner also has a saddle, +-twist * x * z, whose waves run along the diagonals.
- * At this strength slopes face every way equally often, to within 2%. */
-#define PERLIN_TWIST 1.6F
-/* These bring an octave's greatest value to 1. */
-#define PERLIN_SCALE (1 / (0.70710678F + PERLIN_TWIST / 4))
-#define SIMPLEX_SCALE 16.0F
 /* The square of the distance at which a simplex corner fades out: a triangle's height. */
 #define SIMPLEX_REACH 0.75F
 
@@ -39,19 +32,19 @@ typedef struct terms {
 /* How much the level and the slope count, at the near end of a cell and at the far end. */
 ECO_INLINE terms perlin_terms(floats fraction, float weight) {
     floats cube = fraction * fraction * fraction;
-    floats far = cube * (fraction * (fraction * (6 * weight) - 15 * weight) + 10 * weight);
+    floats far = cube * weight * (fraction * (fraction * 6 - 15) + 10);
     floats near = weight - far;
     return (terms){{near, near * fraction, far, far * (fraction - 1)}};
 }
 
 ECO_INLINE strip perlin_strip(const places *x, words row_key) {
-    terms share = perlin_terms(x->fraction, PERLIN_SCALE);
+    terms share = perlin_terms(x->fraction, 1);
     floats level[2];
     floats slope[2];
     for (size_t i = 0; i < 2; i++) {
-        words bits = scramble(x->keys[i] ^ row_key);
+        words bits = scramble_top(x->keys[i] ^ row_key);
         pairs gradient = random_direction(bits);
-        floats twist = flip(share.of[2 * i + 1] * PERLIN_TWIST, bits << 16);
+        floats twist = flip(share.of[2 * i + 1] * ECO_PERLIN_TWIST, bits);
         level[i] = gradient.x * share.of[2 * i + 1];
         slope[i] = gradient.z * share.of[2 * i] + twist;
     }
@@ -70,16 +63,17 @@ ECO_INLINE terms simplex_terms(floats fraction) {
     return (terms){{north, north * north, south, south * south}};
 }
 
-/* Rows with odd keys lie half a cell to the west. Of the four corners in two strips, the one that
+/* Rows with odd keys lie half a cell to the east. Of the four corners in two strips, the one that
  * is not of the position's triangle is out of reach, which saves finding the triangle. */
 ECO_INLINE strip simplex_strip(const places *x, words row_key) {
-    floats moved = x->fraction + to_floats(row_key & 1) * 0.5F;
-    integers beyond = moved > 1;
-    floats way = moved + to_floats((words)beyond);
+    integers odd = (integers)(row_key << 31) >> 31;
+    floats moved = x->fraction - (floats)(odd & (integers)spread(0.5F));
+    integers behind = (integers)moved >> 31;
+    floats way = moved - to_floats((words)behind);
     strip made = {0};
     for (int i = 0; i < 2; i++) {
-        words column_key = choose(beyond, x->keys[i + 1], x->keys[i]);
-        pairs gradient = random_direction(scramble(column_key ^ row_key));
+        words column_key = choose(behind, x->keys[i], x->keys[i + 1]);
+        pairs gradient = random_direction(scramble_top(column_key ^ row_key));
         made.level[i] = gradient.x * way;
         made.slope[i] = gradient.z;
         made.reach[i] = SIMPLEX_REACH - way * way;
@@ -99,7 +93,7 @@ ECO_INLINE floats simplex_blend(const strip *rows, const terms *z, float weight)
                    simplex_corner(&rows[0], 1, z->of[0], z->of[1]);
     floats south = simplex_corner(&rows[1], 0, z->of[2], z->of[3]) +
                    simplex_corner(&rows[1], 1, z->of[2], z->of[3]);
-    return (north + south) * (SIMPLEX_SCALE * weight);
+    return (north + south) * weight;
 }
 
 /* The way from the start of each of three cells. The position counts as in the middle one. */
@@ -134,7 +128,7 @@ ECO_INLINE floats cellular_blend(const strip *rows, const terms *z, float weight
     floats middle = cellular_nearest(&rows[1], z->of[1]);
     floats south = cellular_nearest(&rows[2], z->of[2]);
     floats nearest = lesser(lesser(north, middle), lesser(south, spread(1)));
-    return square_root(nearest) * (2 * weight) - weight;
+    return (square_root(nearest) - 0.5F) * weight;
 }
 
 /* `kind` is a constant wherever the rest are called, so that only one branch is compiled. */
@@ -155,7 +149,7 @@ ECO_INLINE terms make_terms(eco_noise_kind kind, floats fraction, float weight) 
                                        : cellular_terms(fraction);
 }
 
-/* The octave's value times `weight`, which the terms were also given. */
+/* The octave's value times `weight`, which the terms were also given. plan.c has its range. */
 ECO_INLINE floats blend(eco_noise_kind kind, const strip *rows, const terms *z, float weight) {
     return kind == ECO_NOISE_PERLIN    ? perlin_blend(rows, z)
            : kind == ECO_NOISE_SIMPLEX ? simplex_blend(rows, z, weight)

@@ -9,8 +9,16 @@
 #define COLUMN_STRIDE 0x9e3779b1U
 #define ROW_STRIDE 0x6c8e9cf5U
 
-/* Adding this rounds a double to a whole number, which is left in the low bits of the sum. */
+/* Adding these to a double leaves in the low bits of the sum how many ones it holds, or how many
+ * steps of 2^-23, to the nearest. */
 #define ROUNDER 0x1.8p52
+#define FINE_ROUNDER 0x1.8p29
+#define ONE_AND_A_HALF_BITS 0x3fc00000U
+
+/* As many as a vector of floats has lanes. */
+typedef struct positions {
+    doubles halves[2];
+} positions;
 
 /* Where positions fall along one axis. */
 typedef struct places {
@@ -18,29 +26,44 @@ typedef struct places {
     floats fraction; /* 0 to 1 across the cell */
 } places;
 
-/* Copies positions, brought into 0..period if that is above 0, and fills up the last vector. */
-ECO_INLINE void gather(double *restrict to, const double *from, size_t count, double period) {
-    memset(to + (count - 1) / LANES * LANES, 0, LANES * sizeof *to);
-    if (period > 0) {
-        for (size_t i = 0; i < count; i++) {
-            double rest = from[i] - period * ((from[i] / period + ROUNDER) - ROUNDER);
-            to[i] = rest + (rest < 0 ? period : 0);
-        }
+/* Reads up to a vector of the `count` that are left, and brings them into 0..period if that is
+ * above 0. Spare lanes repeat the first. */
+ECO_INLINE positions load_positions(const double *from, size_t count, double period) {
+    positions loaded;
+    if (count >= LANES) {
+        memcpy(&loaded.halves[0], from, sizeof(doubles));
+        memcpy(&loaded.halves[1], from + LANES / 2, sizeof(doubles));
     } else {
-        memcpy(to, from, count * sizeof *to);
+        positions padded;
+        padded.halves[0] = padded.halves[1] = from[0] - (doubles){0};
+        for (size_t i = 1; i < count; i++) {
+            padded.halves[i / (LANES / 2)][i % (LANES / 2)] = from[i];
+        }
+        loaded = padded;
     }
+    for (int i = 0; i < 2 && period > 0; i++) {
+        doubles rest =
+            loaded.halves[i] - period * ((loaded.halves[i] / period + ROUNDER) - ROUNDER);
+        loaded.halves[i] =
+            (doubles)choose((integers)(rest < 0), (words)(rest + period), (words)rest);
+    }
+    return loaded;
 }
 
 /* Cell and fraction are parted in double, so the fraction is as fine far away as at the origin. */
-ECO_INLINE places locate(const eco_noise_axis *axis, uint32_t stride, const double *positions) {
-    typedef double doubles __attribute__((vector_size(2 * ECO_SIMD_BYTES), aligned(8), may_alias));
-    typedef uint64_t longs __attribute__((vector_size(2 * ECO_SIMD_BYTES)));
-    doubles scaled = *(const doubles *)positions * axis->frequency + axis->offset;
-    doubles rounded = scaled + ROUNDER;
-    words cell = __builtin_convertvector((longs)rounded, words);
+ECO_INLINE places locate(const eco_noise_axis *axis, uint32_t stride, const positions *at) {
+    doubles whole[2];
+    doubles rest[2];
+    for (int i = 0; i < 2; i++) {
+        doubles scaled = at->halves[i] * axis->frequency + axis->offset;
+        whole[i] = scaled + ROUNDER;
+        rest[i] = scaled - (whole[i] - (ROUNDER + FINE_ROUNDER));
+    }
+    words cell = low_words(whole[0], whole[1]);
 
+    /* The floats from 1 to 2 are steps of 2^-23 apart. */
     places found;
-    found.fraction = __builtin_convertvector(scaled - (rounded - ROUNDER), floats) + 0.5F;
+    found.fraction = (floats)(low_words(rest[0], rest[1]) + ONE_AND_A_HALF_BITS) - 1;
     words key = cell * stride + axis->salt;
     if (axis->cells == 0) {
         found.keys[0] = key;
@@ -57,9 +80,14 @@ ECO_INLINE places locate(const eco_noise_axis *axis, uint32_t stride, const doub
     return found;
 }
 
-/* The high bits are the most random. */
+/* Random bits from the keys of a column and a row, combined. */
 ECO_INLINE words scramble(words bits) {
     return (bits ^ (bits >> 15)) * 0x85ebca6bU;
+}
+
+/* Cheaper than `scramble`, and as good in the top few bits. */
+ECO_INLINE words scramble_top(words bits) {
+    return bits * bits;
 }
 
 typedef struct pairs {
@@ -72,14 +100,16 @@ ECO_INLINE pairs random_point(words bits) {
     return (pairs){to_floats(bits >> 16) * 0x1p-16F, to_floats(bits & 0xffffU) * 0x1p-16F};
 }
 
-/* One of 65,536 directions, of length 1 to within 0.5%: polynomials give the sine and cosine of an
- * angle within a quarter turn of south, and one more bit mirrors it to the north. */
+/* One of 16 evenly spread unit vectors, none along an axis or a diagonal. It leaves the top bit
+ * unused. */
 ECO_INLINE pairs random_direction(words bits) {
-    floats angle = to_floats((words)((integers)bits >> 17));
-    floats square = angle * angle;
-    floats sine = angle * (1.5480F * 0x1p-14F - 0.5520F * 0x1p-42F * square);
-    floats cosine = 1 - square * (1.2240F * 0x1p-28F - 0.2240F * 0x1p-56F * square);
-    return (pairs){sine, flip(cosine, bits << 15)};
+    /* A turn and a quarter, so that the cosines are there too. */
+    static const float sines[20] = {0.19509032F,  0.55557023F,  0.83146961F,  0.98078528F,
+                                    0.98078528F,  0.83146961F,  0.55557023F,  0.19509032F,
+                                    -0.19509032F, -0.55557023F, -0.83146961F, -0.98078528F,
+                                    -0.98078528F, -0.83146961F, -0.55557023F, -0.19509032F,
+                                    0.19509032F,  0.55557023F,  0.83146961F,  0.98078528F};
+    return (pairs){look_up(sines + 4, bits >> 27), look_up(sines, bits >> 27)};
 }
 
 #endif

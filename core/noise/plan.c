@@ -21,6 +21,14 @@ static const moments octave_moments[][2] = {
     [ECO_NOISE_CELLULAR] = {{-0.141, 0.379}, {-0.335, 0.461}},
 };
 
+/* The greatest size of the values that kinds.h gives. Perlin's is in the middle of a cell: the
+ * root of a half from the ramps, and a quarter of the twist. */
+static const double octave_peaks[] = {
+    [ECO_NOISE_PERLIN] = 0.70710678 + ECO_PERLIN_TWIST / 4,
+    [ECO_NOISE_SIMPLEX] = 1.0 / 16,
+    [ECO_NOISE_CELLULAR] = 0.5,
+};
+
 /* A period must hold a whole number of the lattice's own repeats, each `step` cells long. */
 static eco_noise_axis plan_axis(uint64_t bits, double frequency, double period, double step) {
     eco_noise_axis axis = {frequency, (double)(int32_t)(bits >> 48) * 0x1p-16 - 0.5,
@@ -51,7 +59,7 @@ static eco_noise_fit plan_fit(const eco_noise *noise, double total, double squar
     double limit = stretch + lift < GREATEST_LIMIT ? stretch + lift : GREATEST_LIMIT;
     double sign = noise->fractal == ECO_FRACTAL_RIDGED ? -1 : 1;
     return (eco_noise_fit){
-        .scale = (float)(sign * (folded ? 2 : 1) * stretch / total),
+        .scale = (float)(sign * (folded ? 2 : 1) * stretch / (total * octave_peaks[noise->kind])),
         .shift = (float)(sign * (folded ? lift - stretch : lift)),
         .knee = (float)(2 - limit),
         .limit = (float)limit,
