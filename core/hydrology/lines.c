@@ -1,0 +1,270 @@
+/* Smooth lines from paths of sites: relaxed, run through a cubic B-spline, and set meandering. The
+ * heights that they get here are the valley floor's. */
+#include "hydrology/waters.h"
+
+#include <ecotone/hash.h>
+
+enum {
+    SMOOTHING_ROUNDS = 12,
+    JUNCTION_STEPS = 8, /* how far from its site, in steps of a path, a tributary may join */
+    SPRING_STEPS = 6    /* over which a brook swells to its full width */
+};
+
+/* Where each of a point's values lies, so that all are smoothed alike. */
+enum { X, Z, HEIGHT, WIDTH, SHORE, FREEDOM, VALUES };
+
+typedef struct point {
+    double at[VALUES];
+} point;
+
+typedef struct drawing {
+    eco_water_job *job;
+    size_t knot_count;
+    point *knots; /* with room for one more at each end */
+    size_t count;
+    point *points;
+} drawing;
+
+/* 1 on level ground, where a river can go anywhere, and near 0 between steep slopes. */
+static double freedom_at(const eco_water_job *job, eco_ring *ring, uint32_t site) {
+    const float *height = job->land->height;
+    float slope = 0;
+    eco_ring_move(ring, site);
+    for (size_t k = 0; k < ring->count; k++) {
+        slope = eco_max(slope, fabsf(height[ring->sites[k]] - height[site]) / ring->lengths[k]);
+    }
+    return 1 / (1 + (double)slope * slope / (0.07 * 0.07));
+}
+
+static double width_at(const eco_water_job *job, uint32_t site) {
+    const eco_water_rules *rules = job->rules;
+    double width = rules->width * eco_pow(job->flow[site] * 1e-6, rules->widening);
+    return eco_min(eco_max((float)width, rules->width / 10), rules->max_width);
+}
+
+static void place_knots(drawing *work, const eco_course *course) {
+    const eco_water_job *job = work->job;
+    const uint32_t *path = job->paths + course->first_site;
+    size_t count = course->site_count;
+    bool leaves_lake = eco_is_wet(job, path[count - 1]);
+    eco_ring ring = eco_ring_of(job->graph);
+    /* Only the stretch from the last site in a lake to the one before the mouth has its flow. */
+    size_t top = count - 1;
+    while (top > 1 && eco_is_wet(job, path[top]) && job->still[path[top - 1]] == job->still[path[top]]) {
+        top--;
+    }
+    double width = width_at(job, path[top]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t site = path[count - 1 - i];
+        width = i + 1 < count && !eco_is_wet(job, site) ? width_at(job, site) : width;
+        double swell = leaves_lake || i >= SPRING_STEPS ? 1 : 0.3 + 0.7 * (double)i / SPRING_STEPS;
+        work->knots[i] = (point){{eco_site_x(job->graph, site), eco_site_z(job->graph, site),
+                                  job->land->height[site], width * swell,
+                                  job->fields[ECO_LAKE_SHORE][site], freedom_at(job, &ring, site)}};
+    }
+    work->knot_count = count;
+}
+
+/* An outlet on the border stands for the ground up to the edge, so the river goes on to there. */
+static void run_to_edge(const eco_water_job *job, point *last) {
+    const eco_area *area = &job->graph->grid.area;
+    double edges[] = {area->x, area->z, area->x + area->width, area->z + area->depth};
+    size_t nearest = 0;
+    for (size_t i = 1; i < ECO_COUNT(edges); i++) {
+        if (fabs(edges[i] - last->at[i % 2]) < fabs(edges[nearest] - last->at[nearest % 2])) {
+            nearest = i;
+        }
+    }
+    if (fabs(edges[nearest] - last->at[nearest % 2]) < job->spacing) {
+        last->at[nearest % 2] = edges[nearest];
+    }
+}
+
+/* Rounds of (¼, ½, ¼), weakened where that would lift the river out of a narrow valley. */
+static void relax(point *knots, size_t count) {
+    for (int round = 0; round < SMOOTHING_ROUNDS; round++) {
+        point before = knots[0];
+        for (size_t i = 1; i + 1 < count; i++) {
+            point own = knots[i];
+            double pull = 0.06 + 0.19 * own.at[FREEDOM];
+            for (size_t v = 0; v < VALUES; v++) {
+                knots[i].at[v] += pull * ((before.at[v] - own.at[v]) + (knots[i + 1].at[v] - own.at[v]));
+            }
+            before = own;
+        }
+    }
+}
+
+/* Mirroring the knots next to the ends makes the curve pass through the ends. */
+static void subdivide(drawing *work) {
+    point *knots = work->knots;
+    size_t last = work->knot_count - 1;
+    for (size_t v = 0; v < VALUES; v++) {
+        knots[-1].at[v] = 2 * knots[0].at[v] - knots[1].at[v];
+        knots[last + 1].at[v] = 2 * knots[last].at[v] - knots[last - 1].at[v];
+    }
+    uint32_t pieces = work->job->pieces;
+    work->count = last * pieces + 1;
+    for (size_t piece = 0; piece < pieces; piece++) {
+        double t = (double)piece / pieces;
+        double weights[] = {(1 - t) * (1 - t) * (1 - t) / 6, (1 + 3 * t * (1 + t * (1 - t))) / 6,
+                            t * t * t / 6};
+        for (size_t i = 0; i < last; i++) {
+            const point *own = &knots[i];
+            for (size_t v = 0; v < VALUES; v++) {
+                work->points[i * pieces + piece].at[v] =
+                    own->at[v] + weights[0] * (own[-1].at[v] - own->at[v]) +
+                    weights[1] * (own[1].at[v] - own->at[v]) + weights[2] * (own[2].at[v] - own->at[v]);
+            }
+        }
+    }
+    work->points[0] = knots[0];
+    work->points[work->count - 1] = knots[last];
+}
+
+/* The swing at the apex of a bend, to the left and right in turn. */
+static double apex(uint64_t stream, uint64_t bend) {
+    double size = 0.15 + 0.85 * eco_hash_unit(eco_hash(stream, 2 * bend));
+    return bend % 2 ? size : -size;
+}
+
+/* Writes the points as vertices, moved sideways by bends of chance size and length. A pair of bends
+ * is about eleven widths long, as in real rivers. */
+static void meander(const drawing *work, uint64_t stream, size_t first) {
+    const eco_water_job *job = work->job;
+    eco_shapes *rivers = job->rivers;
+    double step = 1.1 * job->spacing / job->pieces;
+    size_t last = work->count - 1;
+    double phase = 0;
+    for (size_t i = 0; i <= last; i++) {
+        const double *at = work->points[i].at;
+        double span = eco_max((float)(5.5 * at[WIDTH] / step), 7); /* vertices from apex to apex */
+        uint64_t bend = (uint64_t)phase;
+        double share = eco_smoothstep(0, 1, (float)(phase - (double)bend));
+        double swing = apex(stream, bend) * (1 - share) + apex(stream, bend + 1) * share;
+        phase += (0.55 + 0.9 * eco_hash_unit(eco_hash(stream, 2 * bend + 1))) / span;
+
+        /* The direction is taken over a whole bend, so that a sharp turn does not become a loop. */
+        size_t half = (size_t)(span / 2);
+        const double *behind = work->points[i > half ? i - half : 0].at;
+        const double *ahead = work->points[i + half < last ? i + half : last].at;
+        float from_end = (float)(i < last - i ? i : last - i);
+        swing *= 0.27 * job->rules->meander * at[FREEDOM] * span / (2 * (double)half) *
+                 eco_smoothstep(0, 1.5F * (float)span, from_end);
+        rivers->x[first + i] = at[X] - swing * (ahead[Z] - behind[Z]);
+        rivers->z[first + i] = at[Z] + swing * (ahead[X] - behind[X]);
+    }
+}
+
+/* The trunk's vertex that stands for the site at which the course joins it. */
+static uint32_t vertex_of_confluence(const eco_water_job *job, const eco_course *course) {
+    const eco_course *trunk = &job->courses[course->trunk];
+    const uint32_t *first = job->rivers->first + course->trunk;
+    uint32_t steps = trunk->first_site + trunk->site_count - 1 - course->confluence;
+    uint32_t vertex = first[0] + steps * job->pieces;
+    return vertex < first[1] ? vertex : first[1] - 1;
+}
+
+/* Ends a tributary where it first touches its trunk, so that it neither crosses nor runs beside it.
+ * Returns the number of its vertices. */
+static size_t join_trunk(const eco_water_job *job, eco_course *course, size_t first, size_t count) {
+    eco_shapes *rivers = job->rivers;
+    const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
+    const uint32_t *trunk = rivers->first + course->trunk;
+    uint32_t window = JUNCTION_STEPS * job->pieces;
+    uint32_t from = course->junction > trunk[0] + window ? course->junction - window : trunk[0];
+    uint32_t to = course->junction + window < trunk[1] ? course->junction + window : trunk[1];
+    double touch = widths[course->junction] / 2 + job->spacing / (float)job->pieces;
+    double least = touch * touch;
+    size_t end = first + (count > window ? count - window : 1);
+    for (bool touched = false; end + 1 < first + count; end++) {
+        for (uint32_t vertex = from; vertex < to; vertex++) {
+            double east = rivers->x[vertex] - rivers->x[end];
+            double south = rivers->z[vertex] - rivers->z[end];
+            if (east * east + south * south < least) {
+                least = east * east + south * south;
+                course->junction = vertex;
+                touched = true;
+            }
+        }
+        if (touched) {
+            break;
+        }
+    }
+    rivers->x[end] = rivers->x[course->junction];
+    rivers->z[end] = rivers->z[course->junction];
+    return end + 1 - first;
+}
+
+static void write_attributes(const drawing *work, eco_course *course, size_t first, size_t count) {
+    const eco_water_job *job = work->job;
+    float *widths = job->rivers->attributes[ECO_RIVER_WIDTH];
+    eco_label *ends = job->rivers->attributes[ECO_RIVER_END];
+    bool on_sill = eco_is_wet(job, eco_source_of(job, course));
+    float width = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double *at = work->points[i].at;
+        width = eco_max(width, (float)at[WIDTH]);
+        widths[first + i] = width;
+        ends[first + i] = course->ends;
+        job->rivers->height[first + i] = (float)at[HEIGHT];
+        course->held += on_sill && i + 1 < count;
+        on_sill = on_sill && at[SHORE] < (ECO_SILL_CREST_END + ECO_SILL_OUTER) / 2;
+    }
+}
+
+static void draw_line(drawing *work, size_t line) {
+    const eco_water_job *job = work->job;
+    eco_course *course = &job->courses[line];
+    eco_shapes *rivers = job->rivers;
+    place_knots(work, course);
+    point *mouth = &work->knots[work->knot_count - 1];
+    if (course->ends == ECO_ENDS_EDGE) {
+        run_to_edge(job, mouth);
+    } else if (course->ends == ECO_ENDS_RIVER) {
+        course->junction = vertex_of_confluence(job, course);
+        mouth->at[X] = rivers->x[course->junction];
+        mouth->at[Z] = rivers->z[course->junction];
+    }
+    relax(work->knots, work->knot_count);
+    subdivide(work);
+    size_t first = rivers->count;
+    meander(work, eco_hash(job->rules->stream, eco_source_of(job, course)), first);
+    size_t count =
+        course->ends == ECO_ENDS_RIVER ? join_trunk(job, course, first, work->count) : work->count;
+    write_attributes(work, course, first, count);
+    rivers->count += count;
+    rivers->first[line + 1] = (uint32_t)rivers->count;
+}
+
+static eco_shapes *allocate_lines(eco_arena *arena, size_t vertices, size_t lines) {
+    eco_shapes shapes = {.x = ECO_TAKE(arena, double, vertices),
+                         .z = ECO_TAKE(arena, double, vertices),
+                         .height = ECO_TAKE(arena, float, vertices),
+                         .attributes = {ECO_TAKE(arena, float, vertices), ECO_TAKE(arena, eco_label, vertices)},
+                         .line_count = lines,
+                         .first = ECO_CLEAR(arena, uint32_t, lines + 1)};
+    return eco_arena_copy(arena, &shapes, 1, 1, sizeof shapes);
+}
+
+bool eco_draw_lines(eco_water_job *job) {
+    /* Segments of about 4 m look curved from close by. Coarse worlds get longer ones, as does a
+     * network so dense that its vertices could not be numbered. */
+    job->pieces = (uint32_t)eco_clamp(ceilf(job->spacing / 4), 2, 12);
+    job->pieces = job->path_length * job->pieces < ECO_MAX_SITES ? job->pieces : 2;
+    size_t longest = 0;
+    for (size_t line = 0; line < job->course_count; line++) {
+        longest = job->courses[line].site_count > longest ? job->courses[line].site_count : longest;
+    }
+    job->rivers = allocate_lines(job->arena, job->path_length * job->pieces, job->course_count);
+    point *knots = ECO_TAKE(job->arena, point, longest + 2);
+    point *points = ECO_TAKE(job->arena, point, longest * job->pieces);
+    if (eco_arena_failed(job->arena)) {
+        return false;
+    }
+    drawing work = {.job = job, .knots = knots + 1, .points = points};
+    for (size_t line = 0; line < job->course_count; line++) {
+        draw_line(&work, line);
+    }
+    return true;
+}

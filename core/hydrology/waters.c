@@ -1,0 +1,172 @@
+/* Routes the rain and picks the depressions that hold lakes, then runs the other steps. */
+#include "hydrology/waters.h"
+
+#include <ecotone/hash.h>
+#include <ecotone/hydrology.h>
+#include <ecotone/noise.h>
+
+/* Fewer sites than this do not give a lake a shape. */
+enum { LEAST_LAKE_SITES = 4 };
+
+eco_water_rules eco_water_defaults(void) {
+    return (eco_water_rules){.source_area = 250000,
+                             .width = 6,
+                             .widening = 0.48F,
+                             .max_width = 150,
+                             .meander = 1,
+                             .lake_area = 20000,
+                             .lake_depth = 1,
+                             .reach = 256};
+}
+
+float eco_site_spacing(const eco_graph *graph) {
+    if (!eco_graph_is_grid(graph)) {
+        return (float)sqrt(eco_graph_mean_area(graph));
+    }
+    eco_ring ring = eco_ring_of(graph);
+    return eco_max(ring.steps[4], ring.steps[6]);
+}
+
+static bool batch_of_sites(const eco_graph *graph, eco_arena *arena, eco_batch *batch) {
+    const eco_grid *grid = &graph->grid;
+    double *x = ECO_TAKE(arena, double, grid->columns);
+    double *z = ECO_TAKE(arena, double, grid->rows);
+    if (!x || !z) {
+        return false;
+    }
+    for (size_t column = 0; column < grid->columns; column++) {
+        x[column] = eco_grid_x(grid, (int64_t)column);
+    }
+    for (size_t row = 0; row < grid->rows; row++) {
+        z[row] = eco_grid_z(grid, (int64_t)row);
+    }
+    *batch = eco_graph_is_grid(graph) ? eco_batch_grid(grid->columns, x, grid->rows, z)
+                                      : eco_batch_points(graph->count, graph->x, graph->z);
+    return true;
+}
+
+/* Water would cross level ground in the order of its sites. A swell of a few hundred units in the
+ * last place gives it valleys to wander along there, and leaves every real slope as it is. */
+static bool add_swell(const eco_water_job *job, float *swollen) {
+    eco_batch batch;
+    if (!batch_of_sites(job->graph, job->arena, &batch)) {
+        return false;
+    }
+    eco_noise swell = eco_noise_defaults();
+    swell.kind = ECO_NOISE_SIMPLEX;
+    swell.stream = eco_hash_name(job->rules->stream, "swell");
+    swell.wavelength = 40 * job->spacing;
+    swell.octaves = 2;
+    eco_noise_sample(&swell, &batch, swollen);
+    for (size_t site = 0; site < batch.count; site++) {
+        swollen[site] = job->land->height[site] * (1 + 6e-5F * swollen[site]);
+    }
+    return true;
+}
+
+static void weigh_rain(const eco_water_job *job, float *weights) {
+    const eco_graph *graph = job->graph;
+    float mean = (float)eco_graph_mean_area(graph);
+    for (size_t site = 0; site < graph->count; site++) {
+        float area = graph->areas ? graph->areas[site] : mean;
+        weights[site] = area * eco_max(job->land->rain[site], 0) * 0.001F;
+    }
+}
+
+/* `filled` follows the routes over the true heights, so that no swell shows in a lake's level. */
+static bool route(eco_water_job *job, uint32_t *order, float *filled, const eco_parallel *parallel) {
+    size_t count = job->graph->count;
+    const eco_land *land = job->land;
+    float *weights = land->rain ? job->still : NULL;
+    if (weights) {
+        weigh_rain(job, weights);
+    }
+    eco_routing routing = {filled, true, 0.7F, eco_hash_name(job->rules->stream, "routes"), weights};
+    eco_drainage drainage = {.receivers = job->receivers, .order = order, .flow = job->flow};
+    if (!add_swell(job, filled) || !eco_drain(job->graph, &routing, &drainage, job->arena, parallel)) {
+        return false;
+    }
+    for (size_t i = count; i-- > 0;) {
+        uint32_t site = order[i];
+        uint32_t receiver = job->receivers[site];
+        filled[site] = eco_max(land->height[site], receiver == site ? -INFINITY : filled[receiver]);
+    }
+    if (job->fed) {
+        for (size_t site = 0; site < count; site++) {
+            job->fed[site] = land->springs[site] > 0 ? 1 : 0;
+        }
+        eco_accumulate(count, job->receivers, order, job->fed);
+    }
+    return true;
+}
+
+/* Gathers the depression around `start` in `members`, and empties it in `filled` to mark it. */
+static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *members) {
+    const float *height = job->land->height;
+    eco_ring ring = eco_ring_of(job->graph);
+    float level = filled[start];
+    float depth = 0;
+    double area = 0;
+    size_t count = 1;
+    members[0] = start;
+    filled[start] = height[start];
+    for (size_t i = 0; i < count; i++) {
+        depth = eco_max(depth, level - height[members[i]]);
+        area += eco_site_area(job->graph, members[i]);
+        eco_ring_move(&ring, members[i]);
+        for (size_t k = 0; k < ring.count; k++) {
+            uint32_t other = ring.sites[k];
+            if (filled[other] == level && height[other] < level) {
+                filled[other] = height[other];
+                members[count++] = other;
+            }
+        }
+    }
+    if (count >= LEAST_LAKE_SITES && area >= job->rules->lake_area && depth >= job->rules->lake_depth) {
+        for (size_t i = 0; i < count; i++) {
+            job->still[members[i]] = level;
+        }
+    }
+}
+
+static void find_still_water(eco_water_job *job, float *filled, uint32_t *members) {
+    const float *height = job->land->height;
+    size_t count = job->graph->count;
+    for (size_t site = 0; site < count; site++) {
+        job->still[site] = height[site] > 0 ? ECO_DRY : 0;
+    }
+    for (uint32_t site = 0; site < count; site++) {
+        if (filled[site] > height[site]) {
+            flood(job, filled, site, members);
+        }
+    }
+}
+
+const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules *rules,
+                                  const eco_land *land, float *const *fields, eco_arena *arena,
+                                  const eco_parallel *parallel) {
+    size_t count = graph->count;
+    /* Two of the results are written last, and serve as room until then. */
+    eco_water_job job = {.graph = graph,
+                         .rules = rules,
+                         .land = land,
+                         .fields = fields,
+                         .arena = arena,
+                         .spacing = eco_site_spacing(graph),
+                         .receivers = ECO_TAKE(arena, uint32_t, count),
+                         .flow = fields[ECO_NEAR_DISTANCE],
+                         .fed = land->springs ? ECO_TAKE(arena, float, count) : NULL,
+                         .still = ECO_TAKE(arena, float, count)};
+    float *filled = fields[ECO_NEAR_LEVEL];
+    eco_mark mark = eco_arena_mark(arena);
+    uint32_t *sites = ECO_TAKE(arena, uint32_t, count);
+    if (eco_arena_failed(arena) || !route(&job, sites, filled, parallel)) {
+        return NULL;
+    }
+    find_still_water(&job, filled, sites);
+    eco_arena_rewind(arena, mark);
+    eco_nearness *near = eco_outline_lakes(&job);
+    bool done = near && eco_trace_courses(&job) && eco_draw_lines(&job) && eco_grade_lines(&job) &&
+                eco_measure_nearness(near);
+    return done ? job.rivers : NULL;
+}

@@ -1,0 +1,74 @@
+/* What the steps of eco_find_waters share with each other and with eco_cut_channels. */
+#ifndef ECO_HYDROLOGY_WATERS_H
+#define ECO_HYDROLOGY_WATERS_H
+
+#include <ecotone/maths.h>
+#include <ecotone/rivers.h>
+
+/* Between its sites the ground may dip below a lake's level, so a sill runs around each lake and
+ * lifts such dips. These are its foot, crest and far foot, as values of ECO_LAKE_SHORE. */
+#define ECO_SILL_INNER (-0.5F)
+#define ECO_SILL_CREST 0.5F
+#define ECO_SILL_CREST_END 0.8F
+#define ECO_SILL_OUTER 1.75F
+
+#define ECO_DRY (-1.0F)
+#define ECO_NO_INDEX UINT32_MAX
+
+/* m: in midstream. */
+ECO_INLINE float eco_river_depth(float width) {
+    return 0.3F * sqrtf(width);
+}
+
+/* A river between its source and its mouth. */
+typedef struct eco_course {
+    uint32_t first_site; /* in `paths`, where it is listed from its mouth upstream */
+    uint32_t site_count;
+    eco_label ends;
+    uint32_t trunk;    /* the earlier course that it joins, or ECO_NO_INDEX */
+    uint32_t confluence; /* where in `paths` the trunk has the site at which it does */
+    uint32_t junction; /* the trunk's vertex on which its line ends */
+    uint32_t held;     /* how many of its first vertices stay at the level of a lake that it leaves */
+} eco_course;
+
+typedef struct eco_water_job {
+    const eco_graph *graph;
+    const eco_water_rules *rules;
+    const eco_land *land;
+    float *const *fields;
+    eco_arena *arena;
+    float spacing;
+
+    uint32_t *receivers;
+    float *flow;  /* m², weighted by rain */
+    float *fed;   /* above 0 at and below springs; NULL without any */
+    float *still; /* the level of the lake or sea that covers each site, or ECO_DRY */
+
+    size_t path_length;
+    uint32_t *paths;
+    size_t course_count;
+    eco_course *courses;
+    uint32_t pieces; /* the segments of a line to each step of its path */
+    eco_shapes *rivers;
+} eco_water_job;
+
+ECO_INLINE bool eco_is_wet(const eco_water_job *job, uint32_t site) {
+    return job->still[site] >= 0;
+}
+
+/* The site at which a course starts. */
+ECO_INLINE uint32_t eco_source_of(const eco_water_job *job, const eco_course *course) {
+    return job->paths[course->first_site + course->site_count - 1];
+}
+
+/* The search for the water that is nearest to each site. */
+typedef struct eco_nearness eco_nearness;
+
+/* The steps, in order. Each returns false or NULL when out of memory. */
+eco_nearness *eco_outline_lakes(eco_water_job *job);
+bool eco_trace_courses(eco_water_job *job);
+bool eco_draw_lines(eco_water_job *job);
+bool eco_grade_lines(const eco_water_job *job);
+bool eco_measure_nearness(eco_nearness *near);
+
+#endif
