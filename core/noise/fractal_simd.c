@@ -13,11 +13,12 @@ ECO_INLINE uint32_t kept_bits(const eco_noise_plan *plan) {
 
 ECO_INLINE floats fit_range(eco_noise_fit fit, floats sum) {
     floats value = sum * fit.scale + fit.shift;
-    floats size = lesser(magnitude(value), spread(fit.limit));
-    floats excess = greater(size - fit.knee, spread(0));
-    size = lesser(size - excess * excess * fit.bend, spread(1));
-    /* Not-a-number, which only absurd settings give, has a sign that differs among processors. */
-    return flip(size, (words)(value < 0));
+    value = greater(lesser(value, spread(fit.high.limit)), spread(-fit.low.limit));
+    floats above = greater(value - fit.high.knee, spread(0));
+    floats below = lesser(value + fit.low.knee, spread(0));
+    value += below * below * fit.low.bend - above * above * fit.high.bend;
+    /* Against rounding, and the not-a-number that absurd settings give. */
+    return greater(lesser(value, spread(1)), spread(-1));
 }
 
 ECO_INLINE floats octave_at(eco_noise_kind kind, const places *x, const places *z, float weight) {

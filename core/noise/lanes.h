@@ -60,10 +60,6 @@ ECO_INLINE words choose(integers mask, words yes, words no) {
     return ((words)mask & yes) | (~(words)mask & no);
 }
 
-ECO_INLINE floats magnitude(floats values) {
-    return (floats)((words)values & ~SIGN_BIT);
-}
-
 /* Negates the lanes in which the top bit of `bits` is set. */
 ECO_INLINE floats flip(floats values, words bits) {
     return (floats)((words)values ^ (bits & SIGN_BIT));

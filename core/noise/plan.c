@@ -46,6 +46,13 @@ static eco_noise_axis plan_axis(uint64_t bits, double frequency, double period, 
     return axis;
 }
 
+/* For values that go as far as `reach`, which is 1 or more. Where it is 1, as it mostly is on the
+ * side of a fold's creases, nothing is bent and they stay sharp. */
+static eco_noise_end plan_end(double reach) {
+    float limit = (float)(reach < GREATEST_LIMIT ? reach : GREATEST_LIMIT);
+    return (eco_noise_end){2 - limit, limit, limit > 1 ? 0.25F / (limit - 1) : 0};
+}
+
 /* `total` is the sum of the octaves' weights, and `squares` the sum of their squares. */
 static eco_noise_fit plan_fit(const eco_noise *noise, double total, double squares) {
     bool folded = noise->fractal != ECO_FRACTAL_SUM;
@@ -56,14 +63,12 @@ static eco_noise_fit plan_fit(const eco_noise *noise, double total, double squar
     /* The mean moves toward 0 as far as it can while both ends of the range stay within reach. */
     double slack = stretch - 1;
     double lift = -octave.mean * stretch < slack ? -octave.mean * stretch : slack;
-    double limit = stretch + lift < GREATEST_LIMIT ? stretch + lift : GREATEST_LIMIT;
     double sign = noise->fractal == ECO_FRACTAL_RIDGED ? -1 : 1;
     return (eco_noise_fit){
         .scale = (float)(sign * (folded ? 2 : 1) * stretch / (total * octave_peaks[noise->kind])),
         .shift = (float)(sign * (folded ? lift - stretch : lift)),
-        .knee = (float)(2 - limit),
-        .limit = (float)limit,
-        .bend = limit > 1 ? (float)(0.25 / (limit - 1)) : 0,
+        .low = plan_end(stretch - sign * lift),
+        .high = plan_end(stretch + sign * lift),
     };
 }
 

@@ -28,14 +28,20 @@ typedef struct eco_noise_octave {
     float weight; /* never negative, so that folding may come after it */
 } eco_noise_octave;
 
-/* Takes the sum of the octaves to -1..1: sum * scale + shift is kept as it is up to +-knee, and
- * from there bends along a parabola that levels out at +-1 when it reaches +-limit. */
-typedef struct eco_noise_fit {
-    float scale;
-    float shift;
+/* One end of the range. Sizes up to `knee` are kept as they are; from there they bend along a
+ * parabola that levels out at 1 when they reach `limit`. */
+typedef struct eco_noise_end {
     float knee;
     float limit;
     float bend;
+} eco_noise_end;
+
+/* Takes the sum of the octaves to -1..1: sum * scale + shift, and then the ends. */
+typedef struct eco_noise_fit {
+    float scale;
+    float shift;
+    eco_noise_end low;
+    eco_noise_end high;
 } eco_noise_fit;
 
 typedef struct eco_noise_plan {

@@ -217,7 +217,8 @@ static void slopes_face_every_way(void **state) {
         for (int turns = 2; turns <= 8; turns *= 2) {
             double bias = 0;
             for (size_t i = 0; i < COUNT; i++) {
-                bias += cos(turns * atan2f(south[i] - here[i], east[i] - here[i])) / COUNT;
+                double direction = atan2f(south[i] - here[i], east[i] - here[i]);
+                bias += cos(turns * direction) / COUNT;
             }
             assert_between(bias, -0.03, 0.03);
         }
@@ -257,6 +258,22 @@ static void billows_are_ridges_upside_down(void **state) {
     }
 }
 
+/* Crests are not rounded off with the rest of the range: as many values lie in the top hundredth
+ * as in the next. */
+static void ridges_are_sharp(void **state) {
+    static float values[COUNT];
+    eco_noise noise = make_noise(ECO_NOISE_PERLIN, ECO_FRACTAL_RIDGED, 1);
+    scatter(&points, 0, 0, 1000);
+    sample(&noise, &points, 0, 0, values);
+    double top = 0;
+    double next = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        top += values[i] > 0.98;
+        next += values[i] > 0.96 && values[i] <= 0.98;
+    }
+    assert_between(top / next, 0.85, 1.2);
+}
+
 /* Cellular noise of one octave rises by at most 2 in a wavelength. */
 static void warp_moves_positions_by_its_distance(void **state) {
     static float plain[COUNT];
@@ -285,6 +302,7 @@ int main(void) {
         cmocka_unit_test(slopes_face_every_way),
         cmocka_unit_test(the_origin_is_like_anywhere),
         cmocka_unit_test(billows_are_ridges_upside_down),
+        cmocka_unit_test(ridges_are_sharp),
         cmocka_unit_test(warp_moves_positions_by_its_distance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

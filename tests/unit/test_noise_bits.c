@@ -73,7 +73,7 @@ static void every_level_and_batch_gives_the_golden_bits(void **state) {
             assert_memory_equal(actual, expected, sizeof expected);
         }
     }
-    assert_int_equal(digest.low, 0x40337de5046d6635U);
+    assert_int_equal(digest.low, 0x4abf48e8084c1924U);
 }
 
 /* Also checks that nothing is written past the end. */

@@ -90,7 +90,7 @@ static double reference(const eco_noise *noise, double x, double z) {
         sum += pow(noise->gain, i) * (noise->fractal == ECO_FRACTAL_SUM ? value : fabs(value));
     }
     double value = sum * plan.fit.scale + plan.fit.shift;
-    double limit = plan.fit.limit;
+    double limit = value < 0 ? plan.fit.low.limit : plan.fit.high.limit;
     if (fabs(value) <= 2 - limit) {
         return value;
     }
