@@ -63,6 +63,11 @@ const eco_value *eco_registry_find(const eco_registry *registry, const eco_bluep
 bool eco_registry_members(const eco_registry *registry, const eco_blueprint *world,
                           const char *kind, eco_arena *arena, eco_labels *members);
 
+/* For tests: eco_registry_open with `plugins`, which ends with NULL, in place of the shipped
+ * plugins and the shipped mod. */
+eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugin *const *plugins,
+                                     eco_report *report);
+
 /* Adds what a value means to a digest: not where it was written, nor its own key, nor a file's
  * path or bytes. `value` may be NULL. */
 void eco_value_digest(eco_digest *digest, const eco_value *value);

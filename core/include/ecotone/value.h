@@ -36,6 +36,7 @@ typedef struct eco_value {
     const eco_function *function;
     size_t count;
     const struct eco_value *const *items; /* a map's and a record's are sorted by key */
+    bool defaulted; /* nobody wrote it: it is the schema's default, placed at what holds it */
 } eco_value;
 
 enum {

@@ -1,0 +1,135 @@
+/* Building and searching trees of nodes. */
+#include "registry/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *eco_path_text(eco_loader *loader, const eco_path *path) {
+    if (!path || !eco_loader_heard(loader)) {
+        return "";
+    }
+    const char *before = eco_path_text(loader, path->parent);
+    if (!path->key) {
+        return eco_loader_format(loader, "%s[%zu]", before, path->index + 1);
+    }
+    return eco_loader_format(loader, "%s%s%.200s", before, path->parent ? "." : "", path->key);
+}
+
+eco_node *eco_node_create(eco_loader *loader, eco_form form, eco_place place,
+                          const eco_source *source) {
+    eco_node *node = ECO_SCRATCH(loader, eco_node, 1);
+    if (!node) {
+        return &loader->wrong;
+    }
+    *node = (eco_node){.form = form, .place = place, .source = source, .text = ""};
+    return node;
+}
+
+eco_node *eco_node_scalar(eco_loader *loader, const char *text, eco_place place,
+                          const eco_source *source) {
+    eco_node *node = eco_node_create(loader, ECO_FORM_SCALAR, place, source);
+    node->text = text;
+    return node;
+}
+
+eco_node *eco_node_like(eco_loader *loader, const eco_node *model, eco_form form,
+                        eco_entry *entries, size_t count) {
+    eco_node *node = eco_node_create(loader, form, model->place, model->source);
+    if (!loader->exhausted) {
+        node->entries = entries;
+        node->count = count;
+        node->from_lua = model->from_lua;
+    }
+    return node;
+}
+
+eco_node *eco_node_wrap(eco_loader *loader, const char *key, eco_node *node) {
+    eco_node *map = eco_node_like(loader, node, ECO_FORM_MAP, NULL, 0);
+    eco_node_append(loader, map, (eco_entry){key, node->place, node});
+    return map;
+}
+
+eco_node *eco_node_with(eco_loader *loader, const eco_node *map, const char *key, eco_node *node) {
+    eco_entry *entries = ECO_SCRATCH(loader, eco_entry, map->count + 1);
+    if (!entries) {
+        return &loader->wrong;
+    }
+    size_t count = 0;
+    size_t next = 0;
+    while (next < map->count && strcmp(map->entries[next].key, key) < 0) {
+        entries[count++] = map->entries[next++];
+    }
+    bool present = next < map->count && strcmp(map->entries[next].key, key) == 0;
+    if (node) {
+        entries[count++] = (eco_entry){key, present ? map->entries[next].place : node->place, node};
+    }
+    for (next += present; next < map->count; next++) {
+        entries[count++] = map->entries[next];
+    }
+    return eco_node_like(loader, map, ECO_FORM_MAP, entries, count);
+}
+
+void eco_node_append(eco_loader *loader, eco_node *node, eco_entry entry) {
+    ECO_PUSH(loader, loader->scratch, node->entries, node->count, entry);
+}
+
+static int compare_entries(const void *first, const void *second) {
+    const eco_entry *a = first;
+    const eco_entry *b = second;
+    int order = strcmp(a->key, b->key);
+    order = order ? order : a->place.line - b->place.line;
+    return order ? order : a->place.column - b->place.column;
+}
+
+bool eco_node_sort(eco_loader *loader, eco_node *map) {
+    eco_sort(map->entries, map->count, sizeof *map->entries, compare_entries);
+    size_t kept = 0;
+    for (size_t i = 0; i < map->count; i++) {
+        eco_entry entry = map->entries[i];
+        if (kept == 0 || strcmp(map->entries[kept - 1].key, entry.key) != 0) {
+            map->entries[kept++] = entry;
+            continue;
+        }
+        eco_loader_error(
+            loader, entry.place,
+            "duplicate key \"%.200s\", first written at %s: join the two, or remove one", entry.key,
+            eco_loader_cite(loader, map->entries[kept - 1].place));
+    }
+    bool distinct = kept == map->count;
+    map->count = kept;
+    return distinct;
+}
+
+static int compare_key(const void *key, const void *entry) {
+    return strcmp(key, ((const eco_entry *)entry)->key);
+}
+
+const eco_entry *eco_node_entry(const eco_node *map, const char *key) {
+    if (!eco_node_is(map, ECO_FORM_MAP) || map->count == 0) {
+        return NULL;
+    }
+    return bsearch(key, map->entries, map->count, sizeof *map->entries, compare_key);
+}
+
+eco_node *eco_node_get(const eco_node *map, const char *key) {
+    const eco_entry *entry = eco_node_entry(map, key);
+    return entry ? entry->node : NULL;
+}
+
+const char *eco_node_text(const eco_node *map, const char *key) {
+    const eco_node *node = eco_node_get(map, key);
+    return eco_node_is(node, ECO_FORM_SCALAR) ? node->text : NULL;
+}
+
+const char *eco_node_guess(eco_loader *loader, const eco_node *map, const char *typed) {
+    if (!eco_node_is(map, ECO_FORM_MAP) || !eco_loader_heard(loader)) {
+        return "";
+    }
+    eco_guess guess = {.typed = typed};
+    for (size_t i = 0; i < map->count; i++) {
+        if (map->entries[i].node->form != ECO_FORM_NULL) {
+            eco_guess_offer(&guess, map->entries[i].key);
+        }
+    }
+    return eco_loader_format(loader, "%s", guess.hint);
+}

@@ -1,0 +1,142 @@
+/* Opens shared objects. */
+#include "registry/loader.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MOST_PLUGIN_BYTES ((size_t)256 << 20)
+
+/* dlopen crashes on a file that is cut short, as one is while the linker writes it. */
+static bool is_whole(eco_bytes file) {
+    ElfW(Ehdr) header;
+    if (file.size < sizeof header) {
+        return false;
+    }
+    memcpy(&header, file.bytes, sizeof header);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_shoff <= file.size &&
+           (size_t)header.e_shnum * header.e_shentsize <= file.size - header.e_shoff;
+}
+
+static bool is_loaded(const char *path) {
+    void *handle = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    if (handle) {
+        dlclose(handle);
+    }
+    return handle != NULL;
+}
+
+/* Copies a plugin to a file in memory, whose path no loaded library has: dlopen would return that
+ * library, and one that could not be unloaded keeps its path for good. Returns -1 on failure. */
+static int copy_privately(eco_bytes file, char *path, size_t room) {
+    int copy = memfd_create("ecotone-plugin", MFD_CLOEXEC);
+    if (copy >= 0 && write(copy, file.bytes, file.size) != (ssize_t)file.size) {
+        close(copy);
+        return -1;
+    }
+    while (copy >= 0) {
+        (void)snprintf(path, room, "/proc/self/fd/%d", copy);
+        if (!is_loaded(path)) {
+            break;
+        }
+        int higher = fcntl(copy, F_DUPFD_CLOEXEC, copy + 1);
+        close(copy);
+        copy = higher;
+    }
+    return copy;
+}
+
+static const eco_plugin *open_library(eco_loader *loader, eco_library *library, eco_found found,
+                                      eco_bytes file, bool shipped) {
+    eco_place place = {found.shown, 0, 0};
+    char private_path[32];
+    const char *path = shipped ? found.real : private_path;
+    if (!is_whole(file)) {
+        eco_loader_error(loader, place, "this is not a shared object, or only part of one");
+        return NULL;
+    }
+    if (!shipped) {
+        library->copy = copy_privately(file, private_path, sizeof private_path);
+        if (library->copy < 0) {
+            eco_loader_error(loader, place, "cannot copy the plugin: %s", strerror(errno));
+            return NULL;
+        }
+    }
+    library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library->handle) {
+        const char *why = dlerror();
+        size_t skip = strncmp(why, path, strlen(path)) == 0 ? strlen(path) + strlen(": ") : 0;
+        eco_loader_error(loader, place, "cannot load the plugin: %s", why + skip);
+        return NULL;
+    }
+    const eco_plugin *plugin = dlsym(library->handle, "ecotone_plugin");
+    if (!plugin) {
+        eco_loader_error(loader, place,
+                         "this is not an Ecotone plugin, as it has no symbol \"ecotone_plugin\": "
+                         "define that with ECO_PLUGIN");
+    }
+    return plugin;
+}
+
+static bool load_bytes(eco_loader *loader, eco_found found, eco_bytes file, bool shipped) {
+    eco_registry *registry = loader->registry;
+    eco_library library = {.copy = -1};
+    eco_digest_bytes(&library.digest, file.bytes, file.size);
+    for (size_t i = 0; i < registry->library_count; i++) {
+        if (eco_digest_equal(registry->libraries[i].digest, library.digest)) {
+            return true;
+        }
+    }
+    if (!ECO_PUSH(loader, loader->arena, registry->libraries, registry->library_count, library)) {
+        return false;
+    }
+    const eco_plugin *plugin = open_library(
+        loader, &registry->libraries[registry->library_count - 1], found, file, shipped);
+    return plugin && eco_admit_plugin(loader, plugin, found.shown, library.digest);
+}
+
+static void load_plugin(eco_loader *loader, eco_found found, bool shipped) {
+    const char *real = eco_real_path(loader, found.real);
+    found.real = real ? real : found.real;
+    eco_arena *arena = eco_arena_create();
+    if (!arena) {
+        eco_out_of_memory(loader->report);
+        return;
+    }
+    eco_bytes file = eco_read_whole(found, MOST_PLUGIN_BYTES, ECO_NOWHERE, arena, loader->report);
+    if (!file.bytes || !load_bytes(loader, found, file, shipped)) {
+        eco_loader_unread(loader, file);
+    }
+    eco_arena_destroy(arena);
+}
+
+void eco_load_plugins(eco_loader *loader, const char *folder, bool shipped) {
+    eco_found found = {eco_loader_format(loader, "%s", folder), folder};
+    struct stat status;
+    if (stat(folder, &status) == 0 && S_ISREG(status.st_mode)) {
+        load_plugin(loader, found, shipped);
+        return;
+    }
+    eco_labels names;
+    if (!eco_list_folder(loader, found, &names)) {
+        eco_loader_unread(loader, (eco_bytes){0});
+        return;
+    }
+    bool any = false;
+    for (size_t i = 0; i < names.count; i++) {
+        if (eco_has_extension(names.names[i], "so")) {
+            load_plugin(loader, eco_found_in(loader, found, names.names[i]), shipped);
+            any = true;
+        }
+    }
+    if (!any) {
+        eco_report_add(loader->report, ECO_WARNING, (eco_place){folder, 0, 0},
+                       "this folder holds no plugin: name the one with the built .so files");
+    }
+}
