@@ -1,0 +1,117 @@
+/* What the subcommands share. To add one, define its eco_command in a file of its own, declare it
+ * here, and name it in the table in main.c. */
+#ifndef ECO_CLI_COMMAND_H
+#define ECO_CLI_COMMAND_H
+
+#include <ecotone/ecotone.h>
+
+#include <jansson.h>
+
+#define ECO_DEFAULT_WORLD "continent"
+
+enum { ECO_MOST_OPERANDS = 2 };
+
+typedef struct eco_command eco_command;
+
+/* One run of the command: what was typed, and what has come of it. */
+typedef struct eco_job {
+    const eco_command *command;
+    const char *operands[ECO_MOST_OPERANDS]; /* NULL where none was given */
+    eco_options options;
+    bool json;
+    bool quiet;
+    bool help;
+    bool version;
+
+    eco_area area;      /* of no width unless it was given */
+    size_t pixels[2];   /* columns and rows; or the longer side, and 0 */
+    eco_export request; /* its folder, formats and layers, as far as they were given */
+    bool markdown;
+
+    eco_arena *arena;
+    eco_report *report;
+    json_t *result; /* the object that --json prints */
+    bool misused;   /* an error in the report is about the command line */
+} eco_job;
+
+typedef struct eco_option {
+    const char *name;  /* "--output" */
+    const char *brief; /* "-o", or NULL */
+    const char *value; /* "DIR", or NULL if it takes none */
+    const char *help;
+    /* Stores the value, which is not empty. Returns NULL, or what it should have been. */
+    const char *(*read)(eco_job *job, const char *value);
+    size_t flag; /* without a value: the offset of the job's bool that it sets */
+} eco_option;
+
+struct eco_command {
+    const char *name;
+    const char *operands; /* as the help shows them */
+    size_t most_operands;
+    const char *summary;
+    const char *details;
+    const eco_option *const *options; /* besides the common ones; ends with NULL, or is NULL */
+    /* It has failed if it added an error to the job's report. */
+    void (*run)(eco_job *job);
+};
+
+#define ECO_OPTIONS(...) ((const eco_option *const[]){__VA_ARGS__, NULL})
+
+extern const eco_command eco_check_command;
+extern const eco_command eco_generate_command;
+extern const eco_command eco_list_command;
+
+/* ---- options.c ------------------------------------------------------------------------------- */
+
+extern const eco_option *const eco_common_options[];
+extern const eco_option eco_area_option;
+extern const eco_option eco_export_option;
+extern const eco_option eco_layers_option;
+extern const eco_option eco_output_option;
+extern const eco_option eco_pixels_option;
+
+/* Opens the world of that name, or with NULL the default one. */
+eco_world *eco_job_world(eco_job *job, const char *name);
+/* What --area and --pixels ask of a world. */
+eco_grid eco_job_grid(const eco_job *job, const eco_world_info *world);
+
+/* ---- arguments.c ----------------------------------------------------------------------------- */
+
+/* Fills a job from the words after the program's name. Both lists end with NULL. */
+void eco_job_parse(eco_job *job, const eco_command *const *commands, char *const *words);
+/* Reports a mistake in the command line. */
+void eco_job_misuse(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
+/* Prints the help of a command, or with NULL the list of them. */
+void eco_print_help(const eco_command *const *commands, const eco_command *command);
+
+/* ---- progress.c ------------------------------------------------------------------------------ */
+
+/* Requests made with the listener show their progress on a terminal. From here on, the signals that
+ * would end the process are held back and cancel those requests instead. */
+eco_listener eco_progress_begin(eco_job *job);
+/* Wipes the line of progress. */
+void eco_progress_end(const eco_listener *listener);
+/* Ends the process by the signal that was held back, if any, so that a calling shell stops too. */
+void eco_raise_held_signal(void);
+/* Seconds on a steady clock. */
+double eco_seconds(void);
+
+/* ---- text.c ---------------------------------------------------------------------------------- */
+
+/* Returns `memory`, or ends the process with a message if it is NULL. The command's own
+ * allocations, jansson's among them, all pass through here, and none while files are staged. */
+void *eco_need(void *memory) __attribute__((returns_nonnull));
+/* Formats into the job's arena. */
+char *eco_job_format(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
+/* Turns control characters into spaces, since a mod's text must not steer a terminal. */
+void eco_blank_controls(char *text);
+/* Prints a line, with neither control characters nor spaces at its end. */
+void eco_job_print(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
+/* A JSON string, with "?" for what is beyond ASCII if the text is not UTF-8. NULL gives NULL. */
+json_t *eco_json_text(const char *text);
+/* The file, line and column, as far as they are known. */
+json_t *eco_json_place(eco_place place);
+/* The string under `key`, or "". */
+const char *eco_json_get(const json_t *object, const char *key);
+
+#endif

@@ -1,0 +1,71 @@
+/* Text for people and for programs. */
+#include "command.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *eco_need(void *memory) {
+    if (!memory) {
+        fputs("error: out of memory\n", stderr);
+        _Exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+char *eco_job_format(eco_job *job, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = eco_arena_vformat(job->arena, format, arguments);
+    va_end(arguments);
+    return eco_need(text);
+}
+
+void eco_blank_controls(char *text) {
+    for (; *text; text++) {
+        if (iscntrl((unsigned char)*text)) {
+            *text = ' ';
+        }
+    }
+}
+
+void eco_job_print(eco_job *job, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *line = eco_need(eco_arena_vformat(job->arena, format, arguments));
+    va_end(arguments);
+    eco_blank_controls(line);
+    size_t length = strlen(line);
+    while (length > 0 && line[length - 1] == ' ') {
+        line[--length] = '\0';
+    }
+    puts(line);
+}
+
+json_t *eco_json_text(const char *text) {
+    json_t *string = json_string(text);
+    if (string || !text) {
+        return string;
+    }
+    char *ascii = eco_need(strdup(text));
+    for (char *at = ascii; *at; at++) {
+        if ((unsigned char)*at > 127) {
+            *at = '?';
+        }
+    }
+    string = json_string(ascii);
+    free(ascii);
+    return string;
+}
+
+json_t *eco_json_place(eco_place place) {
+    return json_pack("{s:o*, s:o*, s:o*}", "file", eco_json_text(place.file), "line",
+                     place.line > 0 ? json_integer(place.line) : NULL, "column",
+                     place.column > 0 ? json_integer(place.column) : NULL);
+}
+
+const char *eco_json_get(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
