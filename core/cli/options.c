@@ -1,11 +1,13 @@
 /* The options that several commands take, and what they mean. */
 #include "command.h"
 
+#include <ecotone/parallel.h>
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_PIXELS = 2048, MOST_THREADS = 1024 };
+enum { DEFAULT_PIXELS = 2048 };
 
 static void append(eco_job *job, const char *const **items, size_t *count, const char *item) {
     const char **grown = eco_need(eco_arena_grow(job->arena, (void *)*items, *count, sizeof item));
@@ -63,9 +65,9 @@ static const char *read_setting(eco_job *job, const char *value) {
 }
 
 static const char *read_threads(eco_job *job, const char *value) {
-    job->options.threads = (int)read_count(&value, MOST_THREADS);
+    job->options.threads = (int)read_count(&value, ECO_MAX_THREADS);
     bool valid = job->options.threads > 0 && !*value;
-    return valid ? NULL : eco_job_format(job, "a whole number from 1 to %d", MOST_THREADS);
+    return valid ? NULL : eco_job_format(job, "a whole number from 1 to %d", ECO_MAX_THREADS);
 }
 
 static const char *read_pixels(eco_job *job, const char *value) {
