@@ -3,7 +3,8 @@
 
 static void run(eco_job *job) {
     const char *world = job->operands[0];
-    job->options.sources.world = world;
+    job->options.sources.world = world ? world : ECO_DEFAULT_WORLD;
+    job->options.check_all = !world;
     if (eco_check(&job->options, job->report) && !job->quiet && !job->json) {
         eco_job_print(job, "no mistakes in %s", world ? world : "any world");
     }

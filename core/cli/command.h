@@ -98,8 +98,8 @@ double eco_seconds(void);
 
 /* ---- text.c ---------------------------------------------------------------------------------- */
 
-/* Returns `memory`, or ends the process with a message if it is NULL. The command's own
- * allocations, jansson's among them, all pass through here, and none while files are staged. */
+/* Returns `memory`, or ends the process with a message if it is NULL. Not for use while files are
+ * staged, which it would leave behind. */
 void *eco_need(void *memory) __attribute__((returns_nonnull));
 /* Formats into the job's arena. */
 char *eco_job_format(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);

@@ -144,10 +144,8 @@ static void run(eco_job *job) {
         list_layers(job);
         return;
     }
-    if (job->options.sources.setting_count > 0) {
-        bool named = strcmp(subject, "worlds") == 0 && job->operands[1];
-        job->options.sources.world = named ? job->operands[1] : ECO_DEFAULT_WORLD;
-    }
+    bool named = strcmp(subject, "worlds") == 0 && job->operands[1];
+    job->options.sources.world = named ? job->operands[1] : ECO_DEFAULT_WORLD;
     eco_registry *registry = eco_registry_open(&job->options.sources, job->report);
     if (!registry) {
         return;

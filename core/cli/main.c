@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +13,15 @@ enum { EXIT_MISUSE = 2 };
 static const eco_command *const commands[] = {&eco_generate_command, &eco_check_command,
                                               &eco_list_command, NULL};
 
+/* Jansson takes NULL for any value and carries on, so one check at the end covers every call. */
+static atomic_bool json_starved;
+
 static void *allocate(size_t size) {
-    return eco_need(malloc(size));
+    void *memory = malloc(size);
+    if (!memory) {
+        json_starved = true;
+    }
+    return memory;
 }
 
 static void print_result(const eco_job *job) {
@@ -56,6 +64,9 @@ static void run(eco_job *job) {
         if (job->json && !job->misused) {
             print_result(job);
         }
+    }
+    if (json_starved) {
+        eco_out_of_memory(job->report);
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         eco_error(job->report, ECO_NOWHERE, "cannot write to standard output: %s", strerror(errno));

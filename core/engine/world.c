@@ -50,7 +50,7 @@ bool eco_check(const eco_options *options, eco_report *report) {
     if (!registry) {
         return false;
     }
-    if (options->sources.world) {
+    if (options->sources.world && !options->check_all) {
         const eco_blueprint *world = eco_registry_world(registry, options->sources.world, report);
         if (world) {
             check_wiring(registry, world, options, report);

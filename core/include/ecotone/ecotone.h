@@ -11,6 +11,7 @@ typedef struct eco_options {
     const char *seed;    /* a 64-bit integer, signed or not, or any other text */
     int threads;         /* counting the caller's */
     size_t cache_bytes;  /* results that no request is using are dropped beyond this */
+    bool check_all;      /* eco_check wires every world, even though `sources` names one */
 } eco_options;
 
 /* No mods and no world; seed 1; a thread for each processor; a cache of 1 GiB. */
