@@ -11,8 +11,8 @@ static const double *shifted(eco_arena *arena, const double *positions, size_t c
     return moved;
 }
 
-static const float *sample_beside(eco_call *call, const eco_batch *batch, int input, double east,
-                                  double south) {
+const float *eco_call_sample_beside(eco_call *call, const eco_batch *batch, int input, double east,
+                                    double south) {
     eco_arena *scratch = call->scratch;
     eco_batch beside =
         batch->columns > 0
@@ -42,8 +42,8 @@ bool eco_call_slope(eco_call *call, const eco_batch *batch, int input, double st
     eco_mark mark = eco_arena_mark(call->scratch);
     const float *sides[4];
     for (size_t i = 0; i < 4; i++) {
-        sides[i] =
-            sample_beside(call, batch, input, directions[i][0] * step, directions[i][1] * step);
+        sides[i] = eco_call_sample_beside(call, batch, input, directions[i][0] * step,
+                                          directions[i][1] * step);
         if (!sides[i]) {
             return false;
         }

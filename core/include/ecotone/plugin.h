@@ -161,6 +161,9 @@ ECO_API bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t coun
                              const int *inputs, const void **values);
 /* The same for one input. */
 ECO_API const void *eco_call_sample_one(eco_call *call, const eco_batch *batch, int input);
+/* The same for a field, with each position moved by `east` and `south` metres. */
+ECO_API const float *eco_call_sample_beside(eco_call *call, const eco_batch *batch, int input,
+                                            double east, double south);
 /* The length of a field's gradient, by central differences `step` metres to each side. */
 ECO_API bool eco_call_slope(eco_call *call, const eco_batch *batch, int input, double step,
                             float *slope);

@@ -1,0 +1,253 @@
+/* Erosion from coarse to fine. A change creeps upstream a few sites a round, so a grid settles its
+ * large valleys on half as many rows and columns first, and then needs only a few rounds itself. */
+#include "erosion_round.h"
+
+#include <ecotone/hash.h>
+#include <ecotone/maths.h>
+#include <ecotone/noise.h>
+#include <ecotone/resample.h>
+#include <string.h>
+
+enum {
+    COARSEST_COUNT = 80 * 80,
+    COARSEST_SIDE = 16,
+    FIRST_ROUNDS = 32, /* on the sites that start from the heights given */
+    TILE_COLUMNS = 64,
+    TILE_ROWS = 16,
+    TILE = TILE_COLUMNS * TILE_ROWS
+};
+
+typedef struct job {
+    const eco_erosion *erosion;
+    eco_arena *scratch;
+    const eco_parallel *parallel;
+    double work; /* in rounds times sites */
+    double done;
+} job;
+
+eco_erosion eco_erosion_defaults(void) {
+    return (eco_erosion){.steepness = 340,
+                         .hillslope_area = 1500,
+                         .least_slope = 0.18F,
+                         .max_slope = 2,
+                         .creep = 60,
+                         .floodplain = 80,
+                         .roughness = 1,
+                         .effort = 1};
+}
+
+static bool has_coarser(const eco_grid *grid) {
+    return grid->columns * grid->rows > COARSEST_COUNT && grid->columns > COARSEST_SIDE &&
+           grid->rows > COARSEST_SIDE;
+}
+
+static eco_grid coarser(const eco_grid *grid) {
+    return (eco_grid){grid->area, (grid->columns + 1) / 2, (grid->rows + 1) / 2};
+}
+
+/* Each finer grid costs four times as much a round, and gets half as many. */
+static size_t rounds_for(const eco_erosion *erosion, const eco_grid *grid, size_t count) {
+    double usual = has_coarser(grid) ? floor(2048 / sqrt((double)count) + 0.5) : FIRST_ROUNDS;
+    return (size_t)ceil((usual < 2 ? 2 : usual) * erosion->effort);
+}
+
+static double work_for(const eco_erosion *erosion, const eco_grid *grid, size_t count) {
+    double work = (double)rounds_for(erosion, grid, count) * (double)count;
+    if (!has_coarser(grid)) {
+        return work;
+    }
+    eco_grid next = coarser(grid);
+    return work + work_for(erosion, &next, next.columns * next.rows);
+}
+
+/* ---- From a grid to the next coarser one ----------------------------------------------------- */
+
+typedef struct coarse_level {
+    eco_graph graph;
+    const eco_terrain *fine;
+    uint8_t *flags;
+    float *uplift;
+    float *relief;
+} coarse_level;
+
+/* A cell is the mean of the four that it covers, or stands for the lowest that may not change. */
+static void coarsen_row(void *context, size_t row) {
+    const coarse_level *coarse = context;
+    const eco_terrain *fine = coarse->fine;
+    const eco_grid *from = &fine->graph->grid;
+    const eco_grid *to = &coarse->graph.grid;
+    size_t top = row * (from->rows - 2) / (to->rows - 1);
+    for (size_t column = 0; column < to->columns; column++) {
+        size_t left = column * (from->columns - 2) / (to->columns - 1);
+        float uplift = 0;
+        float relief = 0;
+        float held = INFINITY;
+        unsigned flags = 0;
+        for (size_t k = 0; k < 4; k++) {
+            size_t site = (top + k / 2) * from->columns + left + k % 2;
+            uplift += 0.25F * fine->uplift[site];
+            relief += 0.25F * fine->relief[site];
+            flags |= fine->graph->flags[site];
+            held = fine->graph->flags[site] ? eco_min(held, fine->relief[site]) : held;
+        }
+        size_t cell = row * to->columns + column;
+        coarse->flags[cell] = (uint8_t)flags;
+        coarse->uplift[cell] = uplift;
+        coarse->relief[cell] = flags ? held : relief;
+    }
+}
+
+/* ---- And back -------------------------------------------------------------------------------- */
+
+typedef struct refinement {
+    const eco_terrain *fine;
+    eco_raster coarse;
+    uint64_t stream;
+} refinement;
+
+static void sample_noise(uint64_t stream, double wavelength, const eco_batch *batch, float *out) {
+    eco_noise noise = eco_noise_defaults();
+    noise.stream = stream;
+    noise.wavelength = wavelength;
+    eco_noise_sample(&noise, batch, out);
+}
+
+/* Reads the coarse relief a little off each cell, which bends its straight valleys, and adds the
+ * bumps from which new ones start. */
+static void refine_tile(const refinement *step, const eco_batch *tile, size_t first) {
+    const eco_terrain *fine = step->fine;
+    double cell = sqrt(eco_graph_mean_area(fine->graph));
+    float reach = (float)cell * fine->erosion->roughness;
+    float east[TILE];
+    float south[TILE];
+    double x[TILE];
+    double z[TILE];
+    sample_noise(eco_hash(step->stream, 0), 5.3 * cell, tile, east);
+    sample_noise(eco_hash(step->stream, 1), 5.9 * cell, tile, south);
+    for (size_t row = 0; row < tile->rows; row++) {
+        for (size_t column = 0; column < tile->columns; column++) {
+            size_t i = row * tile->columns + column;
+            x[i] = tile->column_x[column] + 1.9F * reach * east[i];
+            z[i] = tile->row_z[row] + 1.9F * reach * south[i];
+        }
+    }
+    float *relief = east;
+    float *bumps = south;
+    eco_batch moved = eco_batch_points(tile->count, x, z);
+    eco_raster_sample(&step->coarse, ECO_SMOOTH, &moved, relief);
+    sample_noise(eco_hash(step->stream, 2), 2.7 * cell, tile, bumps);
+    for (size_t row = 0; row < tile->rows; row++) {
+        for (size_t column = 0; column < tile->columns; column++) {
+            size_t i = row * tile->columns + column;
+            size_t site = first + row * fine->graph->grid.columns + column;
+            float bump = 0.8F * reach * eco_clamp(fine->uplift[site], 0, 0.8F) * bumps[i];
+            if (eco_is_erodible(fine->graph->flags[site], fine->relief[site])) {
+                fine->relief[site] = eco_max(relief[i] + bump, ECO_LEAST_DROP);
+            }
+        }
+    }
+}
+
+static size_t list_centres(double start, double span, size_t count, size_t first, size_t most,
+                           double *centres) {
+    size_t listed = count - first < most ? count - first : most;
+    for (size_t i = 0; i < listed; i++) {
+        centres[i] = eco_cell_centre(start, span, count, (int64_t)(first + i));
+    }
+    return listed;
+}
+
+static void refine_band(void *context, size_t band) {
+    const refinement *step = context;
+    const eco_grid *grid = &step->fine->graph->grid;
+    double column_x[TILE_COLUMNS];
+    double row_z[TILE_ROWS];
+    size_t top = band * TILE_ROWS;
+    size_t rows = list_centres(grid->area.z, grid->area.depth, grid->rows, top, TILE_ROWS, row_z);
+    for (size_t left = 0; left < grid->columns; left += TILE_COLUMNS) {
+        size_t columns = list_centres(grid->area.x, grid->area.width, grid->columns, left,
+                                      TILE_COLUMNS, column_x);
+        eco_batch tile = eco_batch_grid(columns, column_x, rows, row_z);
+        refine_tile(step, &tile, top * grid->columns + left);
+    }
+}
+
+/* ---- The levels ------------------------------------------------------------------------------ */
+
+static bool settle(job *whole, eco_terrain *terrain, uint64_t stream);
+
+static bool start_from_coarser(job *whole, const eco_terrain *fine, uint64_t stream) {
+    eco_mark mark = eco_arena_mark(whole->scratch);
+    eco_grid grid = coarser(&fine->graph->grid);
+    size_t count = grid.columns * grid.rows;
+    coarse_level level = {.fine = fine,
+                          .flags = ECO_TAKE(whole->scratch, uint8_t, count),
+                          .uplift = ECO_TAKE(whole->scratch, float, count),
+                          .relief = ECO_TAKE(whole->scratch, float, count)};
+    if (!level.flags || !level.uplift || !level.relief) {
+        return false;
+    }
+    level.graph = (eco_graph){.count = count, .flags = level.flags, .grid = grid};
+    eco_parallel_for(whole->parallel, grid.rows, coarsen_row, &level);
+    eco_terrain coarse = {&level.graph, whole->erosion, level.uplift, level.relief,
+                          whole->parallel};
+    if (!settle(whole, &coarse, stream)) {
+        return false;
+    }
+    refinement step = {fine, {grid, false, coarse.relief}, eco_hash(stream, ~count)};
+    size_t bands = (fine->graph->grid.rows + TILE_ROWS - 1) / TILE_ROWS;
+    eco_parallel_for(whole->parallel, bands, refine_band, &step);
+    eco_arena_rewind(whole->scratch, mark);
+    return true;
+}
+
+/* Streams follow from the number of sites, so a finer grid keeps the valleys of a coarser one. */
+static bool settle(job *whole, eco_terrain *terrain, uint64_t stream) {
+    const eco_erosion *erosion = whole->erosion;
+    const eco_graph *graph = terrain->graph;
+    if ((has_coarser(&graph->grid) && !start_from_coarser(whole, terrain, stream)) ||
+        !eco_terrain_prepare(terrain, whole->scratch)) {
+        return false;
+    }
+    size_t rounds = rounds_for(erosion, &graph->grid, graph->count);
+    for (size_t round = 0; round < rounds; round++) {
+        uint64_t own = eco_hash(eco_hash(stream, graph->count), round);
+        whole->done += (double)graph->count;
+        if (!eco_terrain_round(terrain, own, whole->scratch) ||
+            (erosion->progress &&
+             !erosion->progress(erosion->context, whole->done / whole->work))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool erode(job *whole, const eco_graph *graph, const float *uplift, float *height) {
+    float base_level = whole->erosion->base_level;
+    float *relief = ECO_TAKE(whole->scratch, float, graph->count);
+    if (!relief) {
+        return false;
+    }
+    for (size_t site = 0; site < graph->count; site++) {
+        relief[site] = height[site] - base_level;
+    }
+    eco_terrain terrain = {graph, whole->erosion, uplift, relief, whole->parallel};
+    if (!settle(whole, &terrain, whole->erosion->stream)) {
+        return false;
+    }
+    eco_terrain_finish(&terrain);
+    for (size_t site = 0; site < graph->count; site++) {
+        bool eroded = eco_is_erodible(graph->flags[site], terrain.relief[site]);
+        height[site] = eroded ? terrain.relief[site] + base_level : height[site];
+    }
+    return true;
+}
+
+bool eco_erode(const eco_graph *graph, const eco_erosion *erosion, const float *uplift,
+               float *height, eco_arena *scratch, const eco_parallel *parallel) {
+    job whole = {erosion, scratch, parallel, work_for(erosion, &graph->grid, graph->count)};
+    eco_mark mark = eco_arena_mark(scratch);
+    bool finished = erode(&whole, graph, uplift, height);
+    eco_arena_rewind(scratch, mark);
+    return finished;
+}

@@ -1,0 +1,193 @@
+/* Lake basins. A disc of ground around a river sinks as a whole, with a rim that bends down to it.
+ * The lake is much smaller than the disc, so the valleys give it its outline. */
+#include <ecotone/erosion.h>
+
+#include <ecotone/hash.h>
+#include <ecotone/hydrology.h>
+#include <ecotone/maths.h>
+
+enum { BINS = 256, LEAST_SITES = 12, TRIES_PER_LAKE = 60 };
+
+#define DISC_PER_LAKE 4.5      /* by area */
+#define CATCHMENT_PER_LAKE 3.0 /* the least that keeps a lake full */
+#define RIM 0.45F              /* of the radius */
+#define LOWEST_BED 0.2F        /* of the height that it had */
+
+typedef struct search {
+    const eco_graph *graph;
+    const eco_basins *basins;
+    float *height;
+    eco_drainage drainage;
+    uint32_t *rivers; /* sites where a lake might lie */
+    size_t river_count;
+
+    uint32_t *marks; /* the last try that reached each site, or SUNK */
+    uint32_t *sites; /* of the disc in hand */
+    float *weights;  /* how much of the subsidence each of them gets */
+    size_t count;
+} search;
+
+#define SUNK UINT32_MAX
+
+typedef struct disc {
+    double x;
+    double z;
+    double radius;
+} disc;
+
+eco_basins eco_basins_defaults(void) {
+    return (eco_basins){
+        .share = 0.02, .areas = {3e4, 1.2e6}, .depths = {5, 60}, .surfaces = {3, 600}};
+}
+
+/* 0 at the centre, 1 on the edge. */
+static float way_out(const eco_graph *graph, const disc *place, size_t site) {
+    double east = eco_site_x(graph, site) - place->x;
+    double south = eco_site_z(graph, site) - place->z;
+    return (float)(sqrt(east * east + south * south) / place->radius);
+}
+
+/* The height at which the river leaves the disc; false if it ends first or meets another basin. */
+static bool find_sill(const search *state, const disc *place, uint32_t site, float *sill) {
+    while (way_out(state->graph, place, site) < 1) {
+        if (state->drainage.receivers[site] == site || state->marks[site] == SUNK) {
+            return false;
+        }
+        site = state->drainage.receivers[site];
+    }
+    *sill = state->height[site];
+    return *sill >= state->basins->surfaces[0] && *sill <= state->basins->surfaces[1];
+}
+
+/* Lists the disc's sites; false if any of them may not move. */
+static bool gather(search *state, const disc *place, uint32_t centre, uint32_t mark) {
+    eco_ring ring = eco_ring_of(state->graph);
+    state->sites[0] = centre;
+    state->weights[0] = 1;
+    state->marks[centre] = mark;
+    state->count = 1;
+    for (size_t next = 0; next < state->count; next++) {
+        eco_ring_move(&ring, state->sites[next]);
+        for (size_t k = 0; k < ring.count; k++) {
+            uint32_t site = ring.sites[k];
+            float out = state->marks[site] == mark ? 1 : way_out(state->graph, place, site);
+            if (out >= 1) {
+                continue;
+            }
+            if (state->marks[site] == SUNK || state->graph->flags[site] != 0) {
+                return false;
+            }
+            state->marks[site] = mark;
+            state->sites[state->count] = site;
+            state->weights[state->count++] = eco_smoothstep(1, 1 - RIM, out);
+        }
+    }
+    return true;
+}
+
+/* How far the disc must sink to put `area` below the sill; 0 if no depth allowed does it, or if
+ * the lake would run out through lower ground. */
+static float find_depth(const search *state, float sill, double area) {
+    float deepest = eco_min((float)state->basins->depths[1], sill / LOWEST_BED / 2);
+    double flooded[BINS] = {0};
+    for (size_t i = 0; i < state->count; i++) {
+        float above = state->height[state->sites[i]] - sill;
+        if (above < 0 && state->weights[i] > 0.25F) {
+            return 0;
+        }
+        if (above >= 0 && above < deepest * state->weights[i]) {
+            size_t bin = (size_t)(above / (deepest * state->weights[i]) * (BINS - 1));
+            flooded[bin] += eco_site_area(state->graph, state->sites[i]);
+        }
+    }
+    double sum = 0;
+    for (size_t bin = 0; bin < BINS; bin++) {
+        sum += flooded[bin];
+        if (sum >= area) {
+            float depth = deepest * (float)(bin + 1) / (BINS - 1);
+            return depth >= state->basins->depths[0] ? depth : 0;
+        }
+    }
+    return 0;
+}
+
+static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark) {
+    const eco_graph *graph = state->graph;
+    disc place = {eco_site_x(graph, centre), eco_site_z(graph, centre),
+                  sqrt(area * DISC_PER_LAKE / ECO_PI)};
+    float sill = 0;
+    if (state->drainage.flow[centre] < CATCHMENT_PER_LAKE * area ||
+        !find_sill(state, &place, centre, &sill) || !gather(state, &place, centre, mark)) {
+        return false;
+    }
+    float depth = find_depth(state, sill, area);
+    for (size_t i = 0; depth > 0 && i < state->count; i++) {
+        float *height = &state->height[state->sites[i]];
+        *height =
+            eco_max(*height - depth * state->weights[i], eco_min(*height * LOWEST_BED, *height));
+        state->marks[state->sites[i]] = SUNK;
+    }
+    return depth > 0;
+}
+
+/* Lists the river sites, and returns the area of the land. */
+static double survey(search *state, double smallest) {
+    double land = 0;
+    for (uint32_t site = 0; site < state->graph->count; site++) {
+        if (state->drainage.receivers[site] == site) {
+            continue;
+        }
+        land += eco_site_area(state->graph, site);
+        if (state->drainage.flow[site] >= CATCHMENT_PER_LAKE * smallest) {
+            state->rivers[state->river_count++] = site;
+        }
+    }
+    return land;
+}
+
+/* Large lakes go first, while there is room. Each halving of the area gets an equal part of what
+ * is still to be covered, so small lakes outnumber large ones. */
+static void place_lakes(search *state) {
+    const eco_basins *basins = state->basins;
+    double smallest = fmax(basins->areas[0], LEAST_SITES * eco_graph_mean_area(state->graph));
+    double wanted = basins->share * survey(state, smallest);
+    uint32_t mark = 0;
+    for (int halvings = 0; state->river_count > 0; halvings++) {
+        double most = ldexp(basins->areas[1], -halvings);
+        if (most < smallest) {
+            return;
+        }
+        double part = most < 2 * smallest ? wanted : 0.4 * wanted;
+        size_t tries = TRIES_PER_LAKE * (size_t)ceil(part / most);
+        for (; tries > 0 && part > 0.4 * most && mark < SUNK - 1; tries--) {
+            uint64_t bits = eco_hash(basins->stream, ++mark);
+            double area = fmax(most * (1 - 0.5 * eco_hash_unit(eco_hash(bits, 0))), smallest);
+            if (try_lake(state, state->rivers[bits % state->river_count], area, mark)) {
+                part -= area;
+                wanted = fmax(wanted - area, 0);
+            }
+        }
+    }
+}
+
+bool eco_sink_basins(const eco_graph *graph, const eco_basins *basins, float *height,
+                     eco_arena *scratch, const eco_parallel *parallel) {
+    eco_mark start = eco_arena_mark(scratch);
+    search state = {.graph = graph,
+                    .basins = basins,
+                    .height = height,
+                    .drainage = {.receivers = ECO_TAKE(scratch, uint32_t, graph->count),
+                                 .flow = ECO_TAKE(scratch, float, graph->count)},
+                    .rivers = ECO_TAKE(scratch, uint32_t, graph->count),
+                    .marks = ECO_CLEAR(scratch, uint32_t, graph->count),
+                    .sites = ECO_TAKE(scratch, uint32_t, graph->count),
+                    .weights = ECO_TAKE(scratch, float, graph->count)};
+    eco_routing routing = {height, .sea = true};
+    bool drained = !eco_arena_failed(scratch) &&
+                   eco_drain(graph, &routing, &state.drainage, scratch, parallel);
+    if (drained) {
+        place_lakes(&state);
+    }
+    eco_arena_rewind(scratch, start);
+    return drained;
+}

@@ -1,0 +1,37 @@
+/* One round of erosion on one set of sites. */
+#ifndef ECO_HYDROLOGY_EROSION_ROUND_H
+#define ECO_HYDROLOGY_EROSION_ROUND_H
+
+#include <ecotone/erosion.h>
+#include <ecotone/hydrology.h>
+
+/* m: how far land stays above its receiver, and so above the sea. */
+#define ECO_LEAST_DROP 0.002F
+
+typedef struct eco_terrain {
+    const eco_graph *graph;
+    const eco_erosion *erosion;
+    const float *uplift;
+    float *relief; /* m above the base level */
+    const eco_parallel *parallel;
+
+    /* What rounds work in. */
+    eco_drainage drainage;
+    float *drops;  /* m: how far above its receiver each site would be in the steady state */
+    float *shares; /* how much of the way there it goes in this round */
+    float *plains; /* m of floodplain left, going away from the river */
+} eco_terrain;
+
+/* Whether erosion may change a site. */
+ECO_INLINE bool eco_is_erodible(uint8_t flags, float relief) {
+    return ((flags & (ECO_SITE_OUTLET | ECO_SITE_FIXED)) == 0) & (relief > 0);
+}
+
+/* Takes the arrays that rounds work in. Like the next, false when out of memory. */
+bool eco_terrain_prepare(eco_terrain *terrain, eco_arena *scratch);
+/* May move `relief` to another array. */
+bool eco_terrain_round(eco_terrain *terrain, uint64_t stream, eco_arena *scratch);
+/* Fills the pits that the last round's creep left in its valleys. */
+void eco_terrain_finish(eco_terrain *terrain);
+
+#endif

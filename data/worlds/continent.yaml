@@ -1,0 +1,77 @@
+worlds:
+  continent:
+    size: 16384
+    sites: {grid: 1024}           # 16 m apart
+    height_range: [-250, 1800]
+    stages:
+      # ---- Landforms: a rough shape, which rivers then carve ----
+
+      - name: radius              # 0 in the middle of the map, 1 halfway along each edge
+        use: formula
+        out: radius
+        with: {lua: "math.sqrt((x - 8192) * (x - 8192) + (z - 8192) * (z - 8192)) / 8192"}
+      - name: edge                # 1 all along the edge, with rounded contours inside
+        use: formula
+        out: edge
+        with: {lua: "math.sqrt(math.sqrt((x - 8192) ^ 4 + (z - 8192) ^ 4)) / 8192"}
+
+      # Ranges follow the lines where `folds` is 0. Its value over its slope is the distance to
+      # them, so every seed gets ranges of much the same width, and therefore height.
+      - name: folds
+        use: noise
+        out: folds
+        with: {wavelength: 9000, octaves: 2, gain: 0.3, range: [-1000, 1000],
+               warp: 900, warp_wavelength: 5000, warp_octaves: 1}
+      - {name: fold_slope, use: slope, in: folds, out: fold_slope, with: {step: 60}}
+      - name: ranges              # 1 on a crest, 0 from 3.3 km away; broken up toward the coast
+        use: formula
+        out: ranges
+        with:
+          lua: >
+            math.smoothstep(3300, 0, math.abs(folds) / math.sqrt(fold_slope * fold_slope + 0.0036)
+                                     + 800 * noise("spurs", 2200, 2))
+            * math.smoothstep(-0.23, 0.37, noise("gaps", 6000) + 0.75 * math.smoothstep(0.7, 0.15, radius))
+
+      # The continent and its shelf, above 0. Noise fades toward the middle, so there are bays but
+      # no inland seas; ranges run out into headlands; `edge` holds it all off the frame.
+      - name: mass
+        use: formula
+        out: mass
+        with:
+          lua: >
+            math.min(0.7 - radius + 0.15 * ranges
+                     + 0.7 * noise("bays", 6000, 2) * math.min(1, 0.1 + 2 * radius * radius),
+                     0.8 - edge)
+      - name: land                # above 0: that mass with a ragged coast, and islands off it
+        use: formula
+        out: land
+        with:
+          lua: >
+            math.max(mass + 0.22 * noise("coast", 2200, 5),
+                     0.3 * noise("islands", 1900, 4) + 0.35 * math.min(mass, -0.1) - 0.055)
+            - 0.3 * math.smoothstep(0.85, 1.05, edge)
+
+      - name: uplift              # plains, foothills, ranges and lone hills, in harder and softer rock
+        use: formula
+        out: uplift
+        with:
+          lua: >
+            0.016 + (1 + 0.6 * noise("rock", 1300, 2)) * (0.07 * ranges
+              + ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.25, land))
+              + 0.2 * math.smoothstep(0.05, 0.8, noise("hills", 3500, 3)))
+      - name: shape               # the land before erosion; a shelf to -30 m, then the deep
+        use: formula
+        out: height
+        with:
+          lua: >
+            land > 0 and 80 * land + 900 * uplift * math.smoothstep(0, 0.2, land)
+            or 30 * land / (0.08 - land)
+               - 175 * math.smoothstep(0, -0.3, mass) * math.smoothstep(0, -0.15, land)
+      # Neither holds anything finer than 64 m, so each is worked out on a sixteenth of the sites.
+      - {name: coarse_uplift, use: resample, in: uplift, out: uplift, sites: {grid: 256}}
+      - {name: coarse_shape, use: resample, in: height, out: height, sites: {grid: 256}}
+
+      # Rivers cut down to a sea that was lower than today's, which has drowned their mouths.
+      - {name: erosion, use: erosion, with: {base_level: -7}}
+      - {name: basins, use: basins, with: {share: 0.02}}
+      - {name: gullies, use: gullies}   # what is finer than the sites, for close views
