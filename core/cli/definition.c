@@ -165,8 +165,8 @@ static void print_value(eco_job *job, const eco_value *value, const char *lead, 
 }
 
 void eco_print_definition(eco_job *job, const char *kind, const eco_value *definition) {
-    eco_job_print(job, "# %s", origin(job, definition->place, ECO_NOWHERE));
+    eco_job_print(job, "# %s", origin(job, definition->key_place, ECO_NOWHERE));
     eco_job_print(job, "%s:", kind);
     print_value(job, definition, eco_job_format(job, "  %s: ", yaml_text(job, definition->key)), 4,
-                definition->place);
+                definition->key_place);
 }

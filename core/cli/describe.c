@@ -1,6 +1,8 @@
 /* Describes stages, kinds and layers from the tables that the plugins declare. */
 #include "list.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Characters of labels after which the line about a layer trails off. */
@@ -38,17 +40,45 @@ static bool is_key(const eco_param *param) {
     return param && param->name;
 }
 
+static bool is_collection(const eco_param *param) {
+    return param->type == ECO_LIST || param->type == ECO_MAP;
+}
+
 static const char *bounded_type(eco_job *job, const eco_param *param, const lineage *outer);
+
+/* The range of a collection's length, in words: "[2, 2]" becomes " (2)". */
+static const char *length_of(eco_job *job, const char *range) {
+    if (!range) {
+        return "";
+    }
+    char *end = NULL;
+    double least = strtod(range + 1, &end) + (range[0] == '(');
+    double most = strtod(end + strspn(end, ", "), NULL) - (strchr(range, ')') != NULL);
+    if (isinf(most)) {
+        return eco_job_format(job, " (%g or more)", least);
+    }
+    return least == most ? eco_job_format(job, " (%g)", least)
+                         : eco_job_format(job, " (%g to %g)", least, most);
+}
+
+static const char *collection_type(eco_job *job, const lineage *line) {
+    const eco_param *param = line->param;
+    const char *length = length_of(job, param->range);
+    const char *item = param->item ? bounded_type(job, param->item, line) : "anything";
+    if (strstr(item, " or ")) {
+        item = eco_job_format(job, "(%s)", item);
+    }
+    if (param->type == ECO_LIST) {
+        return eco_job_format(job, "list%s of %s", length, item);
+    }
+    return eco_job_format(job, "map%s from %s to %s", length, param->kind ? param->kind : "names",
+                          item);
+}
 
 static const char *compound_type(eco_job *job, const lineage *line) {
     const eco_param *param = line->param;
-    if (param->type == ECO_LIST || param->type == ECO_MAP) {
-        const char *item = param->item ? bounded_type(job, param->item, line) : "anything";
-        if (param->type == ECO_LIST) {
-            return eco_job_format(job, "list of (%s)", item);
-        }
-        return eco_job_format(job, "map from %s to (%s)", param->kind ? param->kind : "names",
-                              item);
+    if (is_collection(param)) {
+        return collection_type(job, line);
     }
     bool either = param->type == ECO_EITHER;
     if (!either && !(param->flags & ECO_POSITIONAL)) {
@@ -56,7 +86,7 @@ static const char *compound_type(eco_job *job, const lineage *line) {
     }
     const char *list = "";
     for (const eco_param *field = param->fields; is_key(field); field++) {
-        list = either ? join(job, list, ", or ", bounded_type(job, field, line))
+        list = either ? join(job, list, " or ", bounded_type(job, field, line))
                       : join(job, list, ", ", field->name);
     }
     return either ? list : eco_job_format(job, "record or [%s]", list);
@@ -86,9 +116,8 @@ static const char *plain_type(eco_job *job, const eco_param *param, const lineag
 
 static const char *bounded_type(eco_job *job, const eco_param *param, const lineage *outer) {
     const char *type = plain_type(job, param, outer);
-    if (param->range) {
-        bool counted = param->type == ECO_LIST || param->type == ECO_MAP;
-        type = eco_job_format(job, "%s%s in %s", type, counted ? ", length" : "", param->range);
+    if (param->range && !is_collection(param)) {
+        type = join(job, type, " in ", param->range);
     }
     return param->unit ? join(job, type, ", ", param->unit) : type;
 }
@@ -109,7 +138,7 @@ static void add_inner_keys(eco_job *job, json_t *keys, const char *path, const e
         for (const eco_param *field = param->fields; is_key(field); field++) {
             add_inner_keys(job, keys, path, field, &line);
         }
-    } else if (param->type == ECO_LIST || param->type == ECO_MAP) {
+    } else if (is_collection(param)) {
         path = join(job, path, "", param->type == ECO_LIST ? "[]" : ".*");
         add_inner_keys(job, keys, path, param->item, &line);
     }
@@ -205,7 +234,7 @@ json_t *eco_describe_definitions(const eco_value *definitions) {
     for (size_t i = 0; i < definitions->count; i++) {
         const eco_value *definition = definitions->items[i];
         json_t *entry = add_entry(entries, definition->key, eco_text(definition, "help"));
-        json_object_update_new(entry, eco_json_place(definition->place));
+        json_object_update_new(entry, eco_json_place(definition->key_place));
     }
     return entries;
 }

@@ -12,7 +12,9 @@ static const struct topic {
     void (*print)(eco_job *job, const json_t *entry);
 } topics[] = {
     {"kinds", "Kinds of definition",
-     "In a key's path, `*` stands for any name and `[]` for each item of a list.", eco_print_kind},
+     "In a key's path, `*` stands for any name and `[]` for each item of a list. Numbers after\n"
+     "\"list\" or \"map\" say how many items it has, and a lone item counts as a list.",
+     eco_print_kind},
     {"stages", "Stages",
      "A world names a stage with `use` and gives its parameters under `with`. A port binds to the\n"
      "layer of its own name unless `in` or `out` says otherwise.",
