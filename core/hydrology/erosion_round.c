@@ -40,7 +40,7 @@ ECO_INLINE tally tally_add(tally sums, float own, float neighbour, float per_len
 /* On a plane, the squares of the slopes down to n evenly spread neighbours add up to n / 4 times
  * the gradient's, whichever way it faces. In a valley only the steepest slope tells. */
 ECO_INLINE void tally_store(tally sums, float own, float per_count, survey *seen, size_t i) {
-    seen->gradients[i] = eco_max(sums.steepest, sqrtf(4 * sums.squares * per_count));
+    seen->gradients[i] = eco_max(sums.steepest, sqrtf(sums.squares * eco_min(4 * per_count, 1)));
     seen->means[i] = own + sums.rises * per_count;
 }
 
