@@ -5,6 +5,7 @@
 
 /* Taller bands leave less to join up afterwards; more of them keep more threads busy. */
 enum { BAND_ROWS = 128, LEAST_BAND_SITES = 1 << 15 };
+enum { MOST_LANES = 16 };
 
 static size_t band_size(const eco_graph *graph) {
     size_t columns = graph->grid.columns;
@@ -21,10 +22,12 @@ static eco_band band_of(const eco_graph *graph, size_t index) {
     eco_band band = {.begin = (uint32_t)begin,
                      .end = (uint32_t)end,
                      .first_slot = (uint32_t)(graph->count + 1 + begin + index)};
-    if (graph->grid.columns > 2 && graph->grid.rows > 2) {
-        size_t margin = graph->grid.columns + 1;
-        band.inner_begin = (uint32_t)(begin > margin ? begin : margin);
-        band.inner_end = (uint32_t)(end < graph->count - margin ? end : graph->count - margin);
+    size_t margin = graph->grid.columns + 1;
+    size_t inner_begin = begin > margin ? begin : margin;
+    size_t inner_end = end + margin < graph->count ? end : graph->count - margin;
+    if (graph->grid.columns > 2 && graph->grid.rows > 2 && inner_begin + MOST_LANES <= inner_end) {
+        band.inner_begin = (uint32_t)inner_begin;
+        band.inner_end = (uint32_t)inner_end;
     }
     return band;
 }
@@ -48,9 +51,44 @@ static bool allocate(eco_drain_job *job) {
     return true;
 }
 
+ECO_KERNEL(measure_inner,
+           (const eco_ring *ring, uint32_t begin, uint32_t count,
+            const uint32_t *restrict receivers, float *restrict lengths),
+           (ring, begin, count, receivers, lengths)) {
+    float east = ring->steps[4];
+    float south = ring->steps[6];
+    float diagonal = ring->steps[7];
+    int32_t columns = ring->offsets[6];
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t offset = (int32_t)(receivers[i] - (begin + i));
+        int32_t apart = offset < 0 ? -offset : offset;
+        float length = apart == columns ? south : diagonal;
+        length = apart == 1 ? east : length;
+        lengths[i] = apart == 0 ? 0 : length;
+    }
+}
+
+static void measure_band(const eco_drain_job *job, const eco_band *band) {
+    const eco_graph *graph = job->graph;
+    eco_ring ring = eco_ring_of(graph);
+    uint32_t begin = band->inner_begin;
+    if (begin < band->inner_end) {
+        measure_inner(&ring, begin, band->inner_end - begin, job->out.receivers + begin,
+                      job->out.lengths + begin);
+    }
+    for (uint32_t site = band->begin; site < band->end; site = eco_next_irregular(graph, band, site)) {
+        float length = 0;
+        eco_ring_move(&ring, site);
+        for (size_t k = 0; k < ring.count; k++) {
+            length = ring.sites[k] == job->out.receivers[site] ? ring.lengths[k] : length;
+        }
+        job->out.lengths[site] = length;
+    }
+}
+
 static void start_band(void *context, size_t index) {
     const eco_drain_job *job = context;
-    eco_descend(job, &job->bands[index]);
+    ECO_SIMD_PICK(eco_descend)(job, &job->bands[index]);
     eco_label_band(job, &job->bands[index]);
 }
 
@@ -60,7 +98,7 @@ static void finish_band(void *context, size_t index) {
         eco_fill_band(job, &job->bands[index]);
     }
     if (job->out.lengths) {
-        eco_measure_band(job, &job->bands[index]);
+        measure_band(job, &job->bands[index]);
     }
     if (job->out.flow || job->out.order) {
         eco_flow_in_band(job, &job->bands[index]);

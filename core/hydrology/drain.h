@@ -2,6 +2,8 @@
 #ifndef ECO_HYDROLOGY_DRAIN_H
 #define ECO_HYDROLOGY_DRAIN_H
 
+#include "base/levels.h"
+
 #include <ecotone/hydrology.h>
 
 /* What descent learns about a site. */
@@ -48,9 +50,9 @@ typedef struct eco_drain_job {
 } eco_drain_job;
 
 /* Of a band's sites that need a ring, the one after `site`. The band's first site is one. */
-ECO_INLINE uint32_t eco_next_irregular(const eco_graph *graph, uint32_t site) {
+ECO_INLINE uint32_t eco_next_irregular(const eco_graph *graph, const eco_band *band, uint32_t site) {
     uint32_t columns = (uint32_t)graph->grid.columns;
-    bool crosses = columns > 2 && site % columns == 0 && site > 0 && site + columns < graph->count;
+    bool crosses = site + 1 >= band->inner_begin && site + 1 < band->inner_end && site % columns == 0;
     return crosses ? site + columns - 1 : site + 1;
 }
 
@@ -63,12 +65,11 @@ ECO_INLINE bool eco_is_lower(float other, float height, bool other_is_earlier) {
 uint32_t eco_list_marked(const eco_drain_job *job, const eco_band *band, uint8_t mark);
 
 /* The steps, in order. Those that allocate return false when out of memory. */
-void eco_descend(const eco_drain_job *job, const eco_band *band);
+ECO_SIMD_DECLARE(void, eco_descend, (const eco_drain_job *job, const eco_band *band));
 void eco_label_band(const eco_drain_job *job, eco_band *band);
 bool eco_number_basins(eco_drain_job *job);
 bool eco_spill_basins(eco_drain_job *job);
 void eco_fill_band(const eco_drain_job *job, const eco_band *band);
-void eco_measure_band(const eco_drain_job *job, const eco_band *band);
 void eco_flow_in_band(const eco_drain_job *job, eco_band *band);
 void eco_flow_between_bands(eco_drain_job *job);
 

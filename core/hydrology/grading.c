@@ -1,8 +1,10 @@
 /* The rivers' surfaces: as high as they can be while staying below the ground and never rising. */
 #include "hydrology/waters.h"
 
-/* The ground is probed in midstream and on both banks. */
-enum { PROBES = 3 };
+enum {
+PROBES = 3, /* of the ground: in midstream and on both banks */
+EASING_STEPS = 2 /* site spacings */
+};
 
 static void place_probes(const eco_shapes *rivers, size_t line, double *x, double *z) {
     const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
@@ -58,39 +60,50 @@ static void find_lower_limits(const eco_water_job *job, size_t line, float *limi
     }
 }
 
+static float step_length(const eco_shapes *rivers, size_t vertex) {
+    double east = rivers->x[vertex + 1] - rivers->x[vertex];
+    double south = rivers->z[vertex + 1] - rivers->z[vertex];
+    return (float)sqrt(east * east + south * south);
+}
+
 static void run_downhill(const eco_water_job *job, size_t line, const float *limits) {
     const eco_course *course = &job->courses[line];
     const uint32_t *first = job->rivers->first + line;
     float *levels = job->rivers->height;
-    float level = course->held ? limits[first[0]] : INFINITY;
+    float lake = limits[first[0]];
+    float level = course->held ? lake : INFINITY;
     for (size_t i = first[0]; i < first[1]; i++) {
-        level = eco_max(eco_min(level, levels[i]), limits[i]);
+        /* An outflow gathers speed over the sill, instead of dropping off it. */
+        float past_sill = (float)(i - first[0]) - (float)course->held + 1;
+        float eased = eco_smoothstep(0, EASING_STEPS * (float)job->pieces, past_sill);
+        float wanted = course->held && eased < 1 ? eco_mix(lake, levels[i], eased) : levels[i];
+        level = eco_max(eco_min(level, wanted), limits[i]);
         levels[i] = level;
     }
     if (course->ends == ECO_ENDS_RIVER) {
         levels[course->junction] = eco_min(levels[course->junction], level);
-    } else if (course->ends != ECO_ENDS_EDGE) {
-        levels[first[1] - 1] = limits[first[1] - 1];
     }
 }
 
-/* A tributary is down to its trunk's level before their beds touch, and eases down to it. */
-static void meet_trunk(const eco_water_job *job, size_t line, const float *limits) {
-    const eco_shapes *rivers = job->rivers;
-    const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
-    uint32_t junction = job->courses[line].junction;
-    size_t last = rivers->first[line + 1] - 1;
-    float *levels = rivers->height;
-    float beds = (widths[junction] + widths[last]) / 2;
-    float along = 0;
-    levels[last] = levels[junction];
-    for (size_t i = last; i > rivers->first[line] && along < beds + 2 * job->spacing; i--) {
-        double east = rivers->x[i] - rivers->x[i - 1];
-        double south = rivers->z[i] - rivers->z[i - 1];
-        along += (float)sqrt(east * east + south * south);
-        float share = eco_smoothstep(beds, beds + 2 * job->spacing, along);
-        float eased = eco_min(eco_mix(levels[junction], levels[i - 1], share), levels[i - 1]);
-        levels[i - 1] = eco_max(eased, eco_max(levels[i], limits[i - 1]));
+/* A river eases down to the water that it runs into, and is at that level before they touch. */
+static void meet_mouth(const eco_water_job *job, size_t line, const float *limits) {
+    const eco_course *course = &job->courses[line];
+    const float *widths = job->rivers->attributes[ECO_RIVER_WIDTH];
+    float *levels = job->rivers->height;
+    size_t first = job->rivers->first[line];
+    size_t vertex = job->rivers->first[line + 1] - 1;
+    bool joins = course->ends == ECO_ENDS_RIVER;
+    float mouth = course->ends == ECO_ENDS_EDGE ? levels[vertex] : limits[vertex];
+mouth = joins ? levels[course->junction] : mouth;
+    float apart = joins ? widths[course->junction] / 2 : job->spacing / (float)job->pieces;
+    float flat = apart + widths[vertex] / 2;
+    float end = flat + EASING_STEPS * job->spacing;
+    levels[vertex] = mouth;
+    for (float along = 0; vertex > first && along < end; vertex--) {
+        float own = levels[vertex - 1];
+        along += own > mouth ? step_length(job->rivers, vertex - 1) : 0;
+        float eased = eco_min(eco_mix(mouth, own, eco_smoothstep(flat, end, along)), own);
+        levels[vertex - 1] = eco_max(eased, eco_max(levels[vertex], limits[vertex - 1]));
     }
 }
 
@@ -107,9 +120,7 @@ bool eco_grade_lines(const eco_water_job *job) {
         run_downhill(job, line, limits);
     }
     for (size_t line = 0; line < lines; line++) {
-        if (job->courses[line].ends == ECO_ENDS_RIVER) {
-            meet_trunk(job, line, limits);
-        }
+        meet_mouth(job, line, limits);
     }
     return true;
 }

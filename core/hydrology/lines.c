@@ -42,6 +42,16 @@ static double width_at(const eco_water_job *job, uint32_t site) {
     return eco_min(eco_max((float)width, rules->width / 10), rules->max_width);
 }
 
+/* How far a site is from the lake at `level` that the river leaves, given the last site's answer.
+ * The field cannot say once other water is nearer. */
+static double leave_shore(const eco_water_job *job, uint32_t site, float level, double before) {
+    bool other_water = job->fields[ECO_LAKE_LEVEL][site] != level || job->still[site] == 0;
+    if (before >= ECO_SILL_OUTER || other_water) {
+        return eco_max((float)before, ECO_SILL_OUTER) + 1;
+    }
+    return job->fields[ECO_LAKE_SHORE][site];
+}
+
 static void place_knots(drawing *work, const eco_course *course) {
     const eco_water_job *job = work->job;
     const uint32_t *path = job->paths + course->first_site;
@@ -54,15 +64,30 @@ static void place_knots(drawing *work, const eco_course *course) {
         top--;
     }
     double width = width_at(job, path[top]);
-    for (size_t i = 0; i < count; i++) {
+double shore = -INFINITY;
+for (size_t i = 0; i < count; i++) {
         uint32_t site = path[count - 1 - i];
         width = i + 1 < count && !eco_is_wet(job, site) ? width_at(job, site) : width;
         double swell = leaves_lake || i >= SPRING_STEPS ? 1 : 0.3 + 0.7 * (double)i / SPRING_STEPS;
-        work->knots[i] = (point){{eco_site_x(job->graph, site), eco_site_z(job->graph, site),
+        shore = leave_shore(job, site, job->still[path[count - 1]], shore);
+work->knots[i] = (point){{eco_site_x(job->graph, site), eco_site_z(job->graph, site),
                                   job->land->height[site], width * swell,
-                                  job->fields[ECO_LAKE_SHORE][site], freedom_at(job, &ring, site)}};
+                                  shore, freedom_at(job, &ring, site)}};
     }
     work->knot_count = count;
+}
+
+/* A river opens out over its last few widths before a lake or the sea. */
+static void flare(const drawing *work, const eco_course *course) {
+    const eco_water_job *job = work->job;
+    const uint32_t *path = job->paths + course->first_site;
+    float inland = 0;
+    for (size_t i = 0; i < work->knot_count; i++) {
+        double *width = &work->knots[work->knot_count - 1 - i].at[WIDTH];
+        inland += inland > 0 || !eco_is_wet(job, path[i]) ? job->spacing : 0;
+        float near = 1 - eco_clamp(inland / (float)(8 * *width), 0, 1);
+        *width = eco_min((float)*width * (1 + 0.7F * near * near), job->rules->max_width);
+    }
 }
 
 /* An outlet on the border stands for the ground up to the edge, so the river goes on to there. */
@@ -224,8 +249,7 @@ static void draw_line(drawing *work, size_t line) {
     } else if (course->ends == ECO_ENDS_RIVER) {
         course->junction = vertex_of_confluence(job, course);
         mouth->at[X] = rivers->x[course->junction];
-        mouth->at[Z] = rivers->z[course->junction];
-    }
+        mouth->at[Z] = rivers->z[course->junction]; } else { flare(work, course); }
     relax(work->knots, work->knot_count);
     subdivide(work);
     size_t first = rivers->count;

@@ -170,3 +170,15 @@ const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules 
                 eco_measure_nearness(near);
     return done ? job.rivers : NULL;
 }
+
+double eco_channel_margin(const eco_water_rules *rules, float spacing) {
+    return eco_bank_margin(spacing, rules->max_width / 2 * (1 + ECO_UNEVENNESS));
+}
+
+bool eco_cut_channels(const eco_channels *channels, const eco_batch *batch,
+                      const eco_water_layers *out, eco_arena *scratch) {
+    eco_mark mark = eco_arena_mark(scratch);
+    bool done = ECO_SIMD_PICK(eco_carve)(channels, batch, out, scratch);
+    eco_arena_rewind(scratch, mark);
+    return done;
+}

@@ -2,6 +2,8 @@
 #ifndef ECO_HYDROLOGY_WATERS_H
 #define ECO_HYDROLOGY_WATERS_H
 
+#include "base/levels.h"
+
 #include <ecotone/maths.h>
 #include <ecotone/rivers.h>
 
@@ -12,12 +14,28 @@
 #define ECO_SILL_CREST_END 0.8F
 #define ECO_SILL_OUTER 1.75F
 
+/* m: dry ground this close to a river is no lower than its water, even where that falls steeply. */
+#define ECO_BANK_TOP 1.5F
+/* A bank is eco_least_bank wide, and this many of the river's half widths more. */
+#define ECO_BANK_RADII 1.5F
+/* The most by which a bed is wider or narrower than its line says, so that it is no canal. */
+#define ECO_UNEVENNESS 0.25F
+
 #define ECO_DRY (-1.0F)
 #define ECO_NO_INDEX UINT32_MAX
 
 /* m: in midstream. */
 ECO_INLINE float eco_river_depth(float width) {
     return 0.3F * sqrtf(width);
+}
+
+ECO_INLINE float eco_least_bank(float spacing) {
+    return eco_max(spacing, 4 * ECO_BANK_TOP);
+}
+
+/* m: from the middle of a bed to beyond its banks, with room for rounding. */
+ECO_INLINE double eco_bank_margin(float spacing, float radius) {
+    return 1.01 * (eco_least_bank(spacing) + (1 + ECO_BANK_RADII) * radius);
 }
 
 /* A river between its source and its mouth. */
@@ -70,5 +88,8 @@ bool eco_trace_courses(eco_water_job *job);
 bool eco_draw_lines(eco_water_job *job);
 bool eco_grade_lines(const eco_water_job *job);
 bool eco_measure_nearness(eco_nearness *near);
+
+/* eco_cut_channels, but for giving back its scratch. */
+ECO_SIMD_DECLARE(bool, eco_carve, (const eco_channels *channels, const eco_batch *batch, const eco_water_layers *out, eco_arena *scratch));
 
 #endif
