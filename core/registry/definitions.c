@@ -42,12 +42,12 @@ void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_entry entry) {
     ECO_PUSH(loader, loader->arena, shelf->definitions, shelf->count, definition);
 }
 
-void eco_add_patch(eco_loader *loader, eco_node *patch) {
+void eco_add_patch(eco_loader *loader, eco_raw *patch) {
     ECO_PUSH(loader, loader->scratch, loader->patches, loader->patch_count, patch);
 }
 
 /* Whether a node can be read as a map, which may be empty. */
-static bool expect_map(eco_loader *loader, const eco_node *node, const char *subject,
+static bool expect_map(eco_loader *loader, const eco_raw *node, const char *subject,
                        const char *from) {
     if (node->form == ECO_FORM_MAP || node->form == ECO_FORM_BLANK || node->form == ECO_FORM_NULL) {
         return true;
@@ -83,7 +83,7 @@ static eco_shelf *shelf_for(eco_loader *loader, const eco_entry *entry) {
     return NULL;
 }
 
-bool eco_add_document(eco_loader *loader, const eco_node *document) {
+bool eco_add_document(eco_loader *loader, const eco_raw *document) {
     if (!expect_map(loader, document, "a file",
                     "kinds, such as \"worlds\", to their definitions")) {
         return document->form == ECO_FORM_WRONG;
@@ -205,7 +205,7 @@ const char *eco_unknown_name(eco_loader *loader, const eco_shelf *shelf, const c
     return eco_loader_format(loader, "%s%s", what, guess.hint);
 }
 
-static void hand_out_patches(eco_loader *loader, const eco_shelf *shelf, const eco_node *patches) {
+static void hand_out_patches(eco_loader *loader, const eco_shelf *shelf, const eco_raw *patches) {
     for (size_t i = 0; i < patches->count; i++) {
         const eco_entry *patch = &patches->entries[i];
         eco_definition *target = eco_definition_named(shelf, NULL, patch->key);
@@ -223,7 +223,7 @@ void eco_close_definitions(eco_loader *loader) {
         sort_shelf(loader, &loader->registry->shelves[i]);
     }
     for (size_t i = 0; i < loader->patch_count; i++) {
-        const eco_node *patch = loader->patches[i];
+        const eco_raw *patch = loader->patches[i];
         bool usable =
             expect_map(loader, patch, "patch", "kinds to the definitions that it changes");
         for (size_t j = 0; usable && j < patch->count; j++) {
@@ -264,16 +264,16 @@ eco_definition *eco_find_parent(const eco_shelf *shelf, const eco_definition *ch
 }
 
 /* What a definition extends once its patches and settings have had their say, or NULL. */
-static eco_node *extended_name(const eco_definition *definition) {
-    eco_node *name = eco_node_get(definition->written.node, "extends");
+static eco_raw *extended_name(const eco_definition *definition) {
+    eco_raw *name = eco_raw_get(definition->written.node, "extends");
     for (size_t i = 0; i < definition->patch_count + definition->setting_count; i++) {
         const eco_entry *change = i < definition->patch_count
                                       ? &definition->patches[i]
                                       : &definition->settings[i - definition->patch_count];
-        eco_node *other = eco_node_get(change->node, "extends");
+        eco_raw *other = eco_raw_get(change->node, "extends");
         name = other ? other : name;
     }
-    return eco_node_is(name, ECO_FORM_NULL) ? NULL : name;
+    return eco_raw_is(name, ECO_FORM_NULL) ? NULL : name;
 }
 
 static void merge_definition(eco_loader *loader, const eco_shelf *shelf, eco_definition *definition,
@@ -307,7 +307,7 @@ static const char *link_parent(eco_loader *loader, const eco_shelf *shelf,
 static eco_entry inherit(eco_loader *loader, const eco_shelf *shelf, eco_definition *definition,
                          eco_part part, const eco_path *path, int depth) {
     eco_entry own = definition->written;
-    eco_node *name = extended_name(definition);
+    eco_raw *name = extended_name(definition);
     if (!name) {
         return own;
     }
@@ -331,16 +331,16 @@ static eco_entry inherit(eco_loader *loader, const eco_shelf *shelf, eco_definit
 
 /* A mod may add parameters to a world, but a setting can only change those that it has. */
 static bool sets_known_params(eco_loader *loader, const eco_definition *world,
-                              const eco_node *merged, const eco_entry *setting) {
-    const eco_node *known = eco_node_get(merged, "params");
-    const eco_node *given = eco_node_get(setting->node, "params");
-    for (size_t i = 0; eco_node_is(given, ECO_FORM_MAP) && i < given->count; i++) {
+                              const eco_raw *merged, const eco_entry *setting) {
+    const eco_raw *known = eco_raw_get(merged, "params");
+    const eco_raw *given = eco_raw_get(setting->node, "params");
+    for (size_t i = 0; eco_raw_is(given, ECO_FORM_MAP) && i < given->count; i++) {
         const char *name = given->entries[i].key;
-        if (eco_node_get(known, name)) {
+        if (eco_raw_get(known, name)) {
             continue;
         }
         if (!world->orphan && merged->form != ECO_FORM_WRONG) {
-            const char *hint = eco_node_guess(loader, known, name);
+            const char *hint = eco_raw_guess(loader, known, name);
             eco_loader_error(loader, setting->place, "the world \"%s\" has no parameter \"%s\"%s",
                              world->name, name,
                              *hint ? hint : ": a stage's parameter is set as STAGE.PARAM=VALUE");

@@ -110,7 +110,7 @@ bool eco_list_folder(eco_loader *loader, eco_found folder, eco_labels *names) {
     const char **list = NULL;
     for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing)) {
         /* Editors mark their lock files and backups in these ways, or with a further extension. */
-        if (!strchr(".#~", entry->d_name[0]) && entry->d_name[strlen(entry->d_name) - 1] != '~') {
+        if (!strchr(".~", entry->d_name[0]) && entry->d_name[strlen(entry->d_name) - 1] != '~') {
             const char *name = eco_loader_format(loader, "%s", entry->d_name);
             ECO_PUSH(loader, loader->scratch, list, names->count, name);
         }

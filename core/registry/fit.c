@@ -15,17 +15,17 @@ static eco_value *fit_within(eco_fitting fitting, eco_entry entry, size_t index,
     return eco_fit(fitting, entry, param);
 }
 
-static bool is_empty(const eco_node *node) {
+static bool is_empty(const eco_raw *node) {
     return node->form == ECO_FORM_BLANK ||
            (node->form == ECO_FORM_MAP && node->from_lua && node->count == 0);
 }
 
-static const char *comma_hint(const eco_node *list) {
+static const char *comma_hint(const eco_raw *list) {
     return list->decimal_comma ? ": write decimals with a point, since a comma separates items"
                                : "";
 }
 
-static bool fit_length(eco_fitting fitting, eco_node *node, const eco_param *param, size_t count) {
+static bool fit_length(eco_fitting fitting, eco_raw *node, const eco_param *param, size_t count) {
     eco_range range;
     if (!param->range || !eco_parse_range(param->range, &range) ||
         eco_range_holds(range, (double)count)) {
@@ -40,7 +40,7 @@ static bool fit_length(eco_fitting fitting, eco_node *node, const eco_param *par
     return false;
 }
 
-static eco_value *fit_list(eco_fitting fitting, eco_node *node, const eco_param *param,
+static eco_value *fit_list(eco_fitting fitting, eco_raw *node, const eco_param *param,
                            eco_value *value) {
     if (node->form == ECO_FORM_NULL) {
         return eco_unexpected(fitting, node, param);
@@ -71,7 +71,7 @@ static bool blame_key(eco_fitting fitting, const eco_entry *entry) {
     return fresh;
 }
 
-static eco_value *fit_map(eco_fitting fitting, eco_node *node, const eco_param *param,
+static eco_value *fit_map(eco_fitting fitting, eco_raw *node, const eco_param *param,
                           eco_value *value) {
     eco_loader *loader = fitting.loader;
     if (node->form != ECO_FORM_MAP && node->form != ECO_FORM_BLANK) {
@@ -88,7 +88,7 @@ static eco_value *fit_map(eco_fitting fitting, eco_node *node, const eco_param *
             if (!fitting.partial && blame_key(fitting, entry)) {
                 eco_loader_error(loader, entry->place, "%s has no \"%.200s\" to remove%s",
                                  eco_path_text(loader, fitting.path), entry->key,
-                                 eco_node_guess(loader, node, entry->key));
+                                 eco_raw_guess(loader, node, entry->key));
             }
             fits = false;
             continue;
@@ -156,8 +156,8 @@ static void report_missing_key(eco_fitting fitting, eco_entry record, const eco_
                      eco_expectation(loader, field));
 }
 
-static eco_value *fit_default(eco_fitting fitting, const eco_node *record, const eco_param *field) {
-    eco_node *node =
+static eco_value *fit_default(eco_fitting fitting, const eco_raw *record, const eco_param *field) {
+    eco_raw *node =
         eco_read_yaml_value(fitting.loader, field->fallback, record->place, record->source);
     fitting.defaulted = true;
     fitting.params = NULL;
@@ -173,8 +173,8 @@ void eco_sort_by_key(const eco_value **items, size_t count) {
 }
 
 /* The map that a list of fields in their order stands for. */
-static eco_node *name_positions(eco_fitting fitting, eco_node *list, const eco_param *param) {
-    eco_node *map = eco_node_like(fitting.loader, list, ECO_FORM_MAP, NULL, 0);
+static eco_raw *name_positions(eco_fitting fitting, eco_raw *list, const eco_param *param) {
+    eco_raw *map = eco_raw_like(fitting.loader, list, ECO_FORM_MAP, NULL, 0);
     if (list->count > eco_field_count(param->fields)) {
         eco_misfit(fitting, list, "expected %s, but found %zu items%s",
                    eco_expectation(fitting.loader, param), list->count, comma_hint(list));
@@ -183,9 +183,9 @@ static eco_node *name_positions(eco_fitting fitting, eco_node *list, const eco_p
     for (size_t i = 0; i < list->count; i++) {
         eco_entry entry = list->entries[i];
         entry.key = param->fields[i].name;
-        eco_node_append(fitting.loader, map, entry);
+        eco_raw_append(fitting.loader, map, entry);
     }
-    eco_node_sort(fitting.loader, map);
+    eco_raw_sort(fitting.loader, map);
     return map;
 }
 
@@ -194,7 +194,7 @@ static eco_value *fit_record(eco_fitting fitting, eco_entry entry, const eco_par
     if (entry.node->form == ECO_FORM_LIST && param->flags & ECO_POSITIONAL) {
         entry.node = name_positions(fitting, entry.node, param);
     }
-    eco_node *node = entry.node;
+    eco_raw *node = entry.node;
     if (node->form != ECO_FORM_MAP && node->form != ECO_FORM_BLANK) {
         return eco_unexpected(fitting, node, param);
     }
@@ -211,7 +211,7 @@ static eco_value *fit_record(eco_fitting fitting, eco_entry entry, const eco_par
         }
     }
     for (const eco_param *field = param->fields; field && field->name; field++) {
-        const eco_entry *given = eco_node_entry(node, field->name);
+        const eco_entry *given = eco_raw_entry(node, field->name);
         const eco_value *item = NULL;
         if (given && given->node->form != ECO_FORM_NULL) {
             item = fit_within(fitting, *given, 0, field);
@@ -257,14 +257,14 @@ static eco_value *fit_in_place(eco_fitting fitting, eco_entry entry, const eco_p
     if (!shelf) {
         return eco_misfit(fitting, entry.node, "no plugin declares the kind \"%s\"", param->kind);
     }
-    const char *name = eco_node_text(entry.node, "extends");
+    const char *name = eco_raw_text(entry.node, "extends");
     if (name) {
         eco_definition *parent = eco_find_parent(shelf, NULL, fitting.scope, name);
         if (parent && !parent->removed) {
             eco_check_definition(loader, shelf, parent);
             entry.node = eco_extend(loader, parent->merged, entry, ECO_PART_OTHER, fitting.path);
         } else if (!eco_loader_excuses(loader, name)) {
-            eco_misfit(fitting, eco_node_get(entry.node, "extends"), "%s",
+            eco_misfit(fitting, eco_raw_get(entry.node, "extends"), "%s",
                        eco_unknown_name(loader, shelf, name));
         }
         fitting.partial =
@@ -275,7 +275,7 @@ static eco_value *fit_in_place(eco_fitting fitting, eco_entry entry, const eco_p
 
 /* Whether a node was surely meant as this alternative, so that its mistakes are the ones to tell.
  */
-static bool resembles(const eco_node *node, const eco_param *param) {
+static bool resembles(const eco_raw *node, const eco_param *param) {
     double number = 0;
     switch (param->type) {
     case ECO_MAP:
@@ -315,18 +315,18 @@ static eco_value *fit_either(eco_fitting fitting, eco_entry entry, const eco_par
     return eco_unexpected(fitting, entry.node, param);
 }
 
-static bool is_param_name(const eco_node *node) {
+static bool is_param_name(const eco_raw *node) {
     return node->form == ECO_FORM_SCALAR && node->text[0] == '$' && node->text[1] &&
            !strchr(node->text, ' ');
 }
 
 static eco_value *fit_param(eco_fitting fitting, eco_entry entry, const eco_param *param) {
     const char *name = entry.node->text + 1;
-    eco_node *given = eco_declared_default(eco_node_get(fitting.params, name));
+    eco_raw *given = eco_declared_default(eco_raw_get(fitting.params, name));
     if (!given) {
-        bool excused = fitting.partial || eco_node_get(fitting.params, name) ||
+        bool excused = fitting.partial || eco_raw_get(fitting.params, name) ||
                        fitting.params->form == ECO_FORM_WRONG;
-        const char *hint = eco_node_guess(fitting.loader, fitting.params, name);
+        const char *hint = eco_raw_guess(fitting.loader, fitting.params, name);
         return excused ? NULL
                        : eco_misfit(fitting, entry.node, "the world has no parameter \"%.200s\"%s",
                                     name, *hint ? hint : ": declare it under \"params\"");
@@ -337,7 +337,7 @@ static eco_value *fit_param(eco_fitting fitting, eco_entry entry, const eco_para
 }
 
 eco_value *eco_fit(eco_fitting fitting, eco_entry entry, const eco_param *param) {
-    eco_node *node = entry.node;
+    eco_raw *node = entry.node;
     if (node->form == ECO_FORM_WRONG) {
         return NULL;
     }

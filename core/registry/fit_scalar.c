@@ -8,7 +8,7 @@
 
 #define LARGEST_INTEGER 0x1p53
 
-eco_value *eco_misfit(eco_fitting fitting, eco_node *node, const char *format, ...) {
+eco_value *eco_misfit(eco_fitting fitting, eco_raw *node, const char *format, ...) {
     eco_loader *loader = fitting.loader;
     if (fitting.trial || node->blamed || node->form == ECO_FORM_WRONG) {
         return NULL;
@@ -96,7 +96,7 @@ static const char *spelling_hint(const char *text, const eco_param *param) {
                : "";
 }
 
-eco_value *eco_unexpected(eco_fitting fitting, eco_node *node, const eco_param *param) {
+eco_value *eco_unexpected(eco_fitting fitting, eco_raw *node, const eco_param *param) {
     static const char *const forms[] = {
         [ECO_FORM_WRONG] = "",        [ECO_FORM_NULL] = "null",
         [ECO_FORM_BLANK] = "nothing", [ECO_FORM_FUNCTION] = "a function",
@@ -116,7 +116,7 @@ eco_value *eco_unexpected(eco_fitting fitting, eco_node *node, const eco_param *
                       guess.best ? guess.hint : spelling_hint(node->text, param));
 }
 
-static eco_value *fit_number(eco_fitting fitting, eco_node *node, const eco_param *param,
+static eco_value *fit_number(eco_fitting fitting, eco_raw *node, const eco_param *param,
                              eco_value *value) {
     if (!eco_parse_number(node->text, &value->number) ||
         (param->type == ECO_INTEGER &&
@@ -133,7 +133,7 @@ static eco_value *fit_number(eco_fitting fitting, eco_node *node, const eco_para
     return value;
 }
 
-static eco_value *fit_file(eco_fitting fitting, eco_node *node, eco_value *value) {
+static eco_value *fit_file(eco_fitting fitting, eco_raw *node, eco_value *value) {
     eco_loader *loader = fitting.loader;
     if (!node->source) {
         return value;
@@ -158,7 +158,7 @@ static eco_value *fit_file(eco_fitting fitting, eco_node *node, eco_value *value
     return value;
 }
 
-static eco_value *fit_expression(eco_fitting fitting, eco_node *node, eco_value *value) {
+static eco_value *fit_expression(eco_fitting fitting, eco_raw *node, eco_value *value) {
     if (fitting.trial) {
         return value;
     }
@@ -201,7 +201,7 @@ static eco_type type_by_look(const char *text, eco_value *value) {
     return eco_parse_color(text, &value->color) ? ECO_COLOR : ECO_TEXT;
 }
 
-eco_value *eco_fit_scalar(eco_fitting fitting, eco_node *node, const eco_param *param,
+eco_value *eco_fit_scalar(eco_fitting fitting, eco_raw *node, const eco_param *param,
                           eco_value *value) {
     if (node->form == ECO_FORM_FUNCTION &&
         (param->type == ECO_FUNCTION || param->type == ECO_ANY)) {

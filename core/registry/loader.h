@@ -11,7 +11,7 @@
 #define ECO_REGISTRY_LOADER_H
 
 #include "registry/lookup.h"
-#include "registry/node.h"
+#include "registry/raw.h"
 
 /* Of one YAML or Lua file. */
 #define ECO_MAX_SOURCE_BYTES ((size_t)16 << 20)
@@ -43,7 +43,7 @@ typedef struct eco_definition {
     const struct eco_definition *scope; /* the world that it is scoped to, or NULL */
     struct eco_definition *parent;
     int generation;
-    eco_node *merged;
+    eco_raw *merged;
     bool orphan; /* what it extends is unknown or wrong, so keys may be missing through no fault */
     enum { ECO_READ, ECO_MERGING, ECO_MERGED, ECO_CHECKING, ECO_CHECKED } state;
 } eco_definition;
@@ -98,13 +98,13 @@ struct eco_loader {
     eco_place reached; /* what is being worked on, to blame if memory runs out */
     bool exhausted;    /* no more memory is given out, and the registry will not open */
     bool plugins_lost; /* one failed to load, so kinds and their keys may be missing */
-    eco_node wrong;
+    eco_raw wrong;
     size_t unread_searches;
     int open_checks;
     size_t mod_count;
     eco_mod **mods;
     size_t patch_count;
-    eco_node **patches;
+    eco_raw **patches;
 };
 
 /* ---- loader.c -------------------------------------------------------------------------------- */
@@ -185,25 +185,25 @@ const char *eco_native_hint(eco_loader *loader, const eco_mod *mod);
 bool eco_mod_overrides(const eco_mod *mod, const eco_mod *other);
 
 /* A file's one document. */
-eco_node *eco_read_yaml(eco_loader *loader, eco_bytes text, const char *file,
-                        const eco_source *source);
+eco_raw *eco_read_yaml(eco_loader *loader, eco_bytes text, const char *file,
+                       const eco_source *source);
 /* A setting or a default, all of it placed at `place`. Unless it starts with a bracket, a brace or
  * a quote it is one scalar, whatever it holds. */
-eco_node *eco_read_yaml_value(eco_loader *loader, const char *text, eco_place place,
-                              const eco_source *source);
+eco_raw *eco_read_yaml_value(eco_loader *loader, const char *text, eco_place place,
+                             const eco_source *source);
 /* Runs a script, and adds what it defines. */
 void eco_read_lua(eco_loader *loader, eco_bytes text, const char *file, const eco_source *source);
 /* For each line of a script that compiles, NULL or the table constructor that is passed to a call
  * there: a map from its keys, and from "#1", "#2" for its items, to where they are written. */
-eco_node **eco_outline_lua(eco_loader *loader, eco_bytes text, const char *file, size_t *lines);
+eco_raw **eco_outline_lua(eco_loader *loader, eco_bytes text, const char *file, size_t *lines);
 void eco_read_settings(eco_loader *loader, const eco_sources *sources);
 
 /* ---- definitions.c --------------------------------------------------------------------------- */
 
 void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_entry entry);
 /* A map from kinds to their definitions, and from "patch" to patches. False if some were lost. */
-bool eco_add_document(eco_loader *loader, const eco_node *document);
-void eco_add_patch(eco_loader *loader, eco_node *patch);
+bool eco_add_document(eco_loader *loader, const eco_raw *document);
+void eco_add_patch(eco_loader *loader, eco_raw *patch);
 /* Sorts the definitions, after which none may be added, and gives each its patches. */
 void eco_close_definitions(eco_loader *loader);
 void eco_merge_definitions(eco_loader *loader);
@@ -238,13 +238,13 @@ typedef enum eco_part {
 eco_entry eco_merge(eco_loader *loader, eco_entry base, const eco_entry *changes, size_t count,
                     eco_part part, const eco_path *path);
 /* The child merged over its parent, and placed where the child is. */
-eco_node *eco_extend(eco_loader *loader, const eco_node *parent, eco_entry child, eco_part part,
-                     const eco_path *path);
+eco_raw *eco_extend(eco_loader *loader, const eco_raw *parent, eco_entry child, eco_part part,
+                    const eco_path *path);
 /* As eco_merge, for a list of stages, and changes that are maps by stage name. */
-eco_node *eco_merge_pipeline(eco_loader *loader, eco_node *list, const eco_entry *changes,
-                             size_t count, const eco_path *path);
+eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_entry *changes,
+                            size_t count, const eco_path *path);
 /* What a stage line is called: its `name`, or else its `use`, or else NULL. */
-const char *eco_line_name(const eco_node *line);
+const char *eco_line_name(const eco_raw *line);
 
 /* ---- fit.c, fit_scalar.c, stages.c, worlds.c-------------------------------------------------- */
 
@@ -252,7 +252,7 @@ typedef struct eco_fitting {
     eco_loader *loader;
     const eco_path *path;
     const eco_definition *scope; /* the world in which `extends` is looked up, or NULL */
-    const eco_node *params;      /* in a world, the map that $names are looked up in; else NULL */
+    const eco_raw *params;       /* in a world, the map that $names are looked up in; else NULL */
     int depth;
     bool trial;     /* only whether it fits is asked, so nothing is reported */
     bool partial;   /* missing keys fail without a message: see `orphan` */
@@ -265,14 +265,13 @@ eco_value *eco_fit(eco_fitting fitting, eco_entry entry, const eco_param *param)
 /* The same for a whole definition, with the kind's own checks. */
 eco_value *eco_fit_definition(eco_fitting fitting, eco_entry entry, const eco_shelf *shelf);
 /* Reports a mistake in `node` after its path, unless that has been done. Returns NULL. */
-eco_value *eco_misfit(eco_fitting fitting, eco_node *node, const char *format, ...)
-    ECO_PRINTF(3, 4);
+eco_value *eco_misfit(eco_fitting fitting, eco_raw *node, const char *format, ...) ECO_PRINTF(3, 4);
 /* "a number". */
 const char *eco_expectation(eco_loader *loader, const eco_param *param);
 /* Reports that a node is of the wrong form, or spelt wrongly. Returns NULL. */
-eco_value *eco_unexpected(eco_fitting fitting, eco_node *node, const eco_param *param);
+eco_value *eco_unexpected(eco_fitting fitting, eco_raw *node, const eco_param *param);
 /* Fills in `value` from a node that should be a scalar or a function. */
-eco_value *eco_fit_scalar(eco_fitting fitting, eco_node *node, const eco_param *param,
+eco_value *eco_fit_scalar(eco_fitting fitting, eco_raw *node, const eco_param *param,
                           eco_value *value);
 /* Whether `name` is a definition of `kind`; if not, reports it at `place` unless `*blamed`. */
 bool eco_fit_name(eco_fitting fitting, const char *kind, const char *name, eco_place place,
@@ -285,10 +284,10 @@ eco_fitting eco_definition_fitting(eco_loader *loader, const eco_shelf *shelf,
                                    const eco_definition *definition, eco_path *path);
 
 /* The default of a parameter that a world or a Lua stage declares, or NULL. */
-eco_node *eco_declared_default(eco_node *declaration);
+eco_raw *eco_declared_default(eco_raw *declaration);
 /* Checks the defaults in a `params` map, given as written and as checked, against their ranges and
  * choices. Returns the table of parameters that it amounts to, or NULL. */
-const eco_param *eco_declare_params(eco_fitting fitting, const eco_node *written,
+const eco_param *eco_declare_params(eco_fitting fitting, const eco_raw *written,
                                     const eco_value *params);
 /* Adds the stages written in Lua, and sorts all stages. */
 void eco_close_stages(eco_loader *loader);

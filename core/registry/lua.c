@@ -15,7 +15,7 @@ typedef struct heading {
 } heading;
 
 typedef struct held_function {
-    eco_node *node;
+    eco_raw *node;
     int reference; /* in Lua's registry */
 } held_function;
 
@@ -24,7 +24,7 @@ typedef struct script {
     const eco_source *source;
     eco_bytes text;
     const char *file;
-    eco_node **outlines; /* by line */
+    eco_raw **outlines; /* by line */
     size_t line_count;
     size_t heading_count;
     heading **headings;
@@ -38,19 +38,19 @@ typedef struct cursor {
     lua_State *lua;
     const eco_path *path;
     eco_place place;
-    const eco_node *outline; /* of the constructor that seems to have made it, or NULL */
+    const eco_raw *outline; /* of the constructor that seems to have made it, or NULL */
     int depth;
 } cursor;
 
-static eco_node *read_value(cursor at);
+static eco_raw *read_value(cursor at);
 
-static eco_node *create(cursor at, eco_form form) {
-    eco_node *node = eco_node_create(at.run->loader, form, at.place, at.run->source);
+static eco_raw *create(cursor at, eco_form form) {
+    eco_raw *node = eco_raw_create(at.run->loader, form, at.place, at.run->source);
     node->from_lua = true;
     return node;
 }
 
-static eco_node *refuse(cursor at, const char *problem) {
+static eco_raw *refuse(cursor at, const char *problem) {
     eco_loader *loader = at.run->loader;
     eco_loader_error(loader, at.place, "%s: %s", eco_path_text(loader, at.path), problem);
     return create(at, ECO_FORM_WRONG);
@@ -77,21 +77,21 @@ static const char *write_number(eco_loader *loader, double number) {
 }
 
 /* Reads and pops the value under `key`, or with no key item `index`. */
-static void read_field(cursor at, eco_node *table, const char *key, size_t index) {
+static void read_field(cursor at, eco_raw *table, const char *key, size_t index) {
     char item[32];
     (void)snprintf(item, sizeof item, "#%zu", index + 1);
-    const eco_entry *written = eco_node_entry(at.outline, key ? key : item);
+    const eco_entry *written = eco_raw_entry(at.outline, key ? key : item);
     eco_path path = {at.path, key, index};
     at.path = &path;
     at.place = written ? written->place : at.place;
     at.outline = written ? written->node : NULL;
     at.depth++;
-    eco_node_append(at.run->loader, table, (eco_entry){key, at.place, read_value(at)});
+    eco_raw_append(at.run->loader, table, (eco_entry){key, at.place, read_value(at)});
     lua_pop(at.lua, 1);
 }
 
 /* Collects the keys first, so that fields are read, and their mistakes told, in a fixed order. */
-static eco_node *read_table(cursor at) {
+static eco_raw *read_table(cursor at) {
     eco_loader *loader = at.run->loader;
     lua_State *lua = at.lua;
     if (at.depth >= ECO_MAX_NESTING) {
@@ -114,7 +114,7 @@ static eco_node *read_table(cursor at) {
     if (key_count > 0 && item_count > 0) {
         return refuse(at, "a table must be a list or have names as keys, not both");
     }
-    eco_node *table = create(at, item_count > 0 ? ECO_FORM_LIST : ECO_FORM_MAP);
+    eco_raw *table = create(at, item_count > 0 ? ECO_FORM_LIST : ECO_FORM_MAP);
     eco_sort_names(keys, key_count);
     for (size_t i = 0; i < key_count; i++) {
         lua_pushstring(lua, keys[i]);
@@ -131,7 +131,7 @@ static eco_node *read_table(cursor at) {
     return table;
 }
 
-static eco_node *hold_function(cursor at) {
+static eco_raw *hold_function(cursor at) {
     script *run = at.run;
     lua_pushvalue(at.lua, -1);
     /* The node stays wrong unless the function is frozen. */
@@ -141,7 +141,7 @@ static eco_node *hold_function(cursor at) {
 }
 
 /* Reads the value on top of the stack, and leaves it there. */
-static eco_node *read_value(cursor at) {
+static eco_raw *read_value(cursor at) {
     eco_loader *loader = at.run->loader;
     const char *text = NULL;
     if (loader->exhausted) {
@@ -166,12 +166,12 @@ static eco_node *read_value(cursor at) {
     default:
         return refuse(at, "a definition cannot hold a value of this type");
     }
-    return text ? eco_node_scalar(loader, text, at.place, at.run->source)
+    return text ? eco_raw_scalar(loader, text, at.place, at.run->source)
                 : refuse(at, "text must be UTF-8, with no zero byte");
 }
 
 /* Reads the table on top of the stack, which was passed to a call at `place`. */
-static eco_node *read_argument(script *run, lua_State *lua, eco_place place, const eco_path *path) {
+static eco_raw *read_argument(script *run, lua_State *lua, eco_place place, const eco_path *path) {
     if (!run->outlines) {
         run->outlines = eco_outline_lua(run->loader, run->text, run->file, &run->line_count);
     }
@@ -258,7 +258,7 @@ static void add_globals(lua_State *lua, void *context) {
 static void freeze_functions(lua_State *lua, void *context) {
     const script *run = context;
     for (size_t i = 0; i < run->function_count && !run->loader->exhausted; i++) {
-        eco_node *node = run->functions[i].node;
+        eco_raw *node = run->functions[i].node;
         lua_rawgeti(lua, LUA_REGISTRYINDEX, run->functions[i].reference);
         node->function = eco_sandbox_freeze(lua, -1);
         node->form = node->function ? ECO_FORM_FUNCTION : ECO_FORM_WRONG;

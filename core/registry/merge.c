@@ -29,7 +29,7 @@ static bool same_scalar(const char *a, const char *b) {
     return strcmp(a, b) == 0;
 }
 
-static bool agree(const eco_node *a, const eco_node *b) {
+static bool agree(const eco_raw *a, const eco_raw *b) {
     if (a == b || a->form == ECO_FORM_WRONG || b->form == ECO_FORM_WRONG) {
         return true;
     }
@@ -128,8 +128,8 @@ static eco_part part_within(eco_part part, const char *key) {
 /* `season: winter` is short for `season: {default: winter}`, so it keeps the choices. */
 static eco_entry spell_out(eco_loader *loader, eco_entry entry, eco_part part) {
     if (part == ECO_PART_PARAM &&
-        (eco_node_is(entry.node, ECO_FORM_SCALAR) || eco_node_is(entry.node, ECO_FORM_LIST))) {
-        entry.node = eco_node_wrap(loader, "default", entry.node);
+        (eco_raw_is(entry.node, ECO_FORM_SCALAR) || eco_raw_is(entry.node, ECO_FORM_LIST))) {
+        entry.node = eco_raw_wrap(loader, "default", entry.node);
     }
     return entry;
 }
@@ -166,8 +166,8 @@ static eco_entry *gather(eco_loader *loader, const eco_entry *maps, size_t count
     return entries;
 }
 
-static eco_node *merge_maps(eco_loader *loader, const eco_node *base, const eco_entry *maps,
-                            size_t count, eco_part part, const eco_path *path) {
+static eco_raw *merge_maps(eco_loader *loader, const eco_raw *base, const eco_entry *maps,
+                           size_t count, eco_part part, const eco_path *path) {
     size_t total = 0;
     eco_entry *changes = gather(loader, maps, count, part, &total);
     eco_entry *merged = ECO_SCRATCH(loader, eco_entry, base->count + total);
@@ -195,23 +195,23 @@ static eco_node *merge_maps(eco_loader *loader, const eco_node *base, const eco_
     while (old < base->count) {
         merged[kept++] = base->entries[old++];
     }
-    return eco_node_like(loader, base, ECO_FORM_MAP, merged, kept);
+    return eco_raw_like(loader, base, ECO_FORM_MAP, merged, kept);
 }
 
 /* A change of `use` drops the parameters that were meant for the stage before it. */
-static eco_node *drop_old_with(eco_loader *loader, eco_node *line, eco_entry *maps, size_t count) {
-    const char *use = eco_node_text(line, "use");
+static eco_raw *drop_old_with(eco_loader *loader, eco_raw *line, eco_entry *maps, size_t count) {
+    const char *use = eco_raw_text(line, "use");
     for (size_t i = 0; i < count; i++) {
-        const char *next = eco_node_text(maps[i].node, "use");
+        const char *next = eco_raw_text(maps[i].node, "use");
         if (!next || (use && strcmp(use, next) == 0)) {
             continue;
         }
         use = next;
-        line = eco_node_with(loader, line, "with", NULL);
+        line = eco_raw_with(loader, line, "with", NULL);
         for (size_t j = 0; j < i; j++) {
             if (eco_mod_overrides(mod_of(maps[i]), mod_of(maps[j])) &&
-                eco_node_get(maps[j].node, "with")) {
-                maps[j].node = eco_node_with(loader, maps[j].node, "with", NULL);
+                eco_raw_get(maps[j].node, "with")) {
+                maps[j].node = eco_raw_with(loader, maps[j].node, "with", NULL);
             }
         }
     }
@@ -220,19 +220,19 @@ static eco_node *drop_old_with(eco_loader *loader, eco_node *line, eco_entry *ma
 
 static eco_entry apply_maps(eco_loader *loader, eco_entry base, eco_entry *maps, size_t count,
                             eco_part part, const eco_path *path) {
-    if (eco_node_is(base.node, ECO_FORM_WRONG)) {
+    if (eco_raw_is(base.node, ECO_FORM_WRONG)) {
         return base;
     }
-    if (part == ECO_PART_PIPELINE && eco_node_is(base.node, ECO_FORM_LIST)) {
+    if (part == ECO_PART_PIPELINE && eco_raw_is(base.node, ECO_FORM_LIST)) {
         base.node = eco_merge_pipeline(loader, base.node, maps, count, path);
         return base;
     }
-    if (!eco_node_is(base.node, ECO_FORM_MAP)) {
+    if (!eco_raw_is(base.node, ECO_FORM_MAP)) {
         base = maps[0];
         if (count == 1) {
             return base;
         }
-        base.node = eco_node_like(loader, base.node, ECO_FORM_MAP, NULL, 0);
+        base.node = eco_raw_like(loader, base.node, ECO_FORM_MAP, NULL, 0);
     }
     if (part == ECO_PART_LINE) {
         base.node = drop_old_with(loader, base.node, maps, count);
@@ -274,12 +274,12 @@ eco_entry eco_merge(eco_loader *loader, eco_entry base, const eco_entry *changes
     return map_count > 0 ? apply_maps(loader, base, maps, map_count, part, path) : base;
 }
 
-eco_node *eco_extend(eco_loader *loader, const eco_node *parent, eco_entry child, eco_part part,
-                     const eco_path *path) {
+eco_raw *eco_extend(eco_loader *loader, const eco_raw *parent, eco_entry child, eco_part part,
+                    const eco_path *path) {
     if (parent->form != ECO_FORM_MAP || child.node->form != ECO_FORM_MAP) {
         return child.node;
     }
     eco_entry base = child;
-    base.node = eco_node_like(loader, child.node, ECO_FORM_MAP, parent->entries, parent->count);
+    base.node = eco_raw_like(loader, child.node, ECO_FORM_MAP, parent->entries, parent->count);
     return eco_merge(loader, base, &child, 1, part, path).node;
 }

@@ -69,7 +69,7 @@ static void read_manifest(eco_loader *loader, eco_mod *mod, const char *name) {
     }
     eco_bytes text = read_source(loader, file);
     if (text.bytes) {
-        eco_node *node = eco_read_yaml(loader, text, file.shown, NULL);
+        eco_raw *node = eco_read_yaml(loader, text, file.shown, NULL);
         eco_path path = {.key = name};
         eco_fitting fitting = {loader, &path};
         mod->manifest = eco_fit(fitting, (eco_entry){NULL, node->place, node}, &manifest_schema);

@@ -22,7 +22,7 @@ typedef struct scanner {
     int line;
     token previous;
     token current;
-    eco_node **tables; /* by line */
+    eco_raw **tables; /* by line */
 } scanner;
 
 static void move_to(scanner *scan, const char *to) {
@@ -133,7 +133,7 @@ static const char *skip_key(scanner *scan) {
     return eco_loader_format(scan->loader, "%.*s", (int)name.length, name.start);
 }
 
-static eco_node *scan_table(scanner *scan);
+static eco_raw *scan_table(scanner *scan);
 
 /* Skips one token, or a whole constructor. One that follows a name, a string or a bracket is taken
  * for the argument of a call. */
@@ -143,7 +143,7 @@ static void skip_piece(scanner *scan) {
         return;
     }
     token before = scan->previous;
-    eco_node *table = scan_table(scan);
+    eco_raw *table = scan_table(scan);
     if (before.type == WORD || before.type == STRING || is_among(before, "( ) ,")) {
         scan->tables[before.line] = table;
     }
@@ -158,10 +158,10 @@ static void skip_to_next_field(scanner *scan) {
     }
 }
 
-static eco_node *scan_table(scanner *scan) {
+static eco_raw *scan_table(scanner *scan) {
     eco_loader *loader = scan->loader;
     eco_place place = {scan->file, scan->current.line, 0};
-    eco_node *table = eco_node_create(loader, ECO_FORM_MAP, place, NULL);
+    eco_raw *table = eco_raw_create(loader, ECO_FORM_MAP, place, NULL);
     size_t items = 0;
     advance(scan);
     while (scan->current.type != END && !is_among(scan->current, "}")) {
@@ -169,22 +169,22 @@ static eco_node *scan_table(scanner *scan) {
         entry.key = skip_key(scan);
         entry.key = entry.key ? entry.key : eco_loader_format(loader, "#%zu", ++items);
         entry.node = is_among(scan->current, "{") ? scan_table(scan) : &loader->wrong;
-        eco_node_append(loader, table, entry);
+        eco_raw_append(loader, table, entry);
         skip_to_next_field(scan);
         if (is_among(scan->current, ", ;")) {
             advance(scan);
         }
     }
     advance(scan);
-    eco_node_sort(loader, table);
+    eco_raw_sort(loader, table);
     return table;
 }
 
-eco_node **eco_outline_lua(eco_loader *loader, eco_bytes text, const char *file, size_t *lines) {
+eco_raw **eco_outline_lua(eco_loader *loader, eco_bytes text, const char *file, size_t *lines) {
     scanner scan = {loader, file, text.bytes, text.bytes + text.size, 1};
     move_to(&scan, scan.end);
     *lines = (size_t)scan.line + 1;
-    scan.tables = ECO_SCRATCH(loader, eco_node *, *lines);
+    scan.tables = ECO_SCRATCH(loader, eco_raw *, *lines);
     scan.at = text.bytes;
     scan.line = 1;
     if (scan.tables) {

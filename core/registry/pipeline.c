@@ -7,37 +7,37 @@
 typedef struct pipeline {
     eco_loader *loader;
     const eco_path *path;
-    const eco_node *old;   /* the lines by name, before the changes */
-    const eco_node *lines; /* and after them */
-    bool *placed;          /* for each of `lines` */
+    const eco_raw *old;   /* the lines by name, before the changes */
+    const eco_raw *lines; /* and after them */
+    bool *placed;         /* for each of `lines` */
     size_t mover_count;
     const eco_entry **movers; /* the lines that say where they go, in order of name */
-    eco_node *list;
+    eco_raw *list;
 } pipeline;
 
-const char *eco_line_name(const eco_node *line) {
-    const char *name = eco_node_text(line, "name");
-    return name ? name : eco_node_text(line, "use");
+const char *eco_line_name(const eco_raw *line) {
+    const char *name = eco_raw_text(line, "name");
+    return name ? name : eco_raw_text(line, "use");
 }
 
-static eco_node *position_of(const eco_node *line) {
-    eco_node *after = eco_node_get(line, "after");
-    return after ? after : eco_node_get(line, "before");
+static eco_raw *position_of(const eco_raw *line) {
+    eco_raw *after = eco_raw_get(line, "after");
+    return after ? after : eco_raw_get(line, "before");
 }
 
 /* Each line gets its name written out, so that a change of `use` keeps it. */
 static void append_line(pipeline *stages, const eco_entry *entry) {
     eco_loader *loader = stages->loader;
-    eco_node *line = entry->node;
+    eco_raw *line = entry->node;
     stages->placed[entry - stages->lines->entries] = true;
     if (line->form == ECO_FORM_MAP && position_of(line)) {
-        line = eco_node_with(loader, eco_node_with(loader, line, "after", NULL), "before", NULL);
+        line = eco_raw_with(loader, eco_raw_with(loader, line, "after", NULL), "before", NULL);
     }
-    if (line->form == ECO_FORM_MAP && !eco_node_get(line, "name")) {
-        eco_node *name = eco_node_scalar(loader, entry->key, entry->place, line->source);
-        line = eco_node_with(loader, line, "name", name);
+    if (line->form == ECO_FORM_MAP && !eco_raw_get(line, "name")) {
+        eco_raw *name = eco_raw_scalar(loader, entry->key, entry->place, line->source);
+        line = eco_raw_with(loader, line, "name", name);
     }
-    eco_node_append(loader, stages->list, (eco_entry){NULL, entry->place, line});
+    eco_raw_append(loader, stages->list, (eco_entry){NULL, entry->place, line});
 }
 
 static void place_around(pipeline *stages, const char *name, const eco_entry *entry);
@@ -45,7 +45,7 @@ static void place_around(pipeline *stages, const char *name, const eco_entry *en
 static void place_movers(pipeline *stages, const char *side, const char *name) {
     for (size_t i = 0; i < stages->mover_count; i++) {
         const eco_entry *mover = stages->movers[i];
-        const char *anchor = eco_node_text(mover->node, side);
+        const char *anchor = eco_raw_text(mover->node, side);
         bool *placed = &stages->placed[mover - stages->lines->entries];
         if (anchor && !*placed && strcmp(anchor, name) == 0) {
             *placed = true;
@@ -65,25 +65,25 @@ static void place_around(pipeline *stages, const char *name, const eco_entry *en
 static void report_stray(const pipeline *stages, const eco_entry *entry) {
     eco_loader *loader = stages->loader;
     const char *path = eco_path_text(loader, stages->path);
-    const eco_node *position = position_of(entry->node);
-    if (entry->node->form == ECO_FORM_WRONG || eco_node_is(position, ECO_FORM_WRONG)) {
+    const eco_raw *position = position_of(entry->node);
+    if (entry->node->form == ECO_FORM_WRONG || eco_raw_is(position, ECO_FORM_WRONG)) {
         return;
     }
     if (!position) {
-        bool adds = eco_node_get(entry->node, "use") != NULL;
+        bool adds = eco_raw_get(entry->node, "use") != NULL;
         if (!eco_loader_excuses(loader, entry->key)) {
             eco_loader_error(loader, entry->place, "%s has no stage called \"%.200s\"%s%s", path,
-                             entry->key, eco_node_guess(loader, stages->old, entry->key),
+                             entry->key, eco_raw_guess(loader, stages->old, entry->key),
                              adds ? ": to add one, say where with \"after\" or \"before\"" : "");
         }
     } else if (position->form != ECO_FORM_SCALAR) {
         eco_loader_error(loader, position->place,
                          "%s.%s: \"after\" and \"before\" take the name of a stage", path,
                          entry->key);
-    } else if (!eco_node_get(stages->lines, position->text) &&
+    } else if (!eco_raw_get(stages->lines, position->text) &&
                !eco_loader_excuses(loader, position->text)) {
         eco_loader_error(loader, position->place, "%s has no stage called \"%.200s\"%s", path,
-                         position->text, eco_node_guess(loader, stages->lines, position->text));
+                         position->text, eco_raw_guess(loader, stages->lines, position->text));
     }
 }
 
@@ -92,8 +92,8 @@ static void report_stray(const pipeline *stages, const eco_entry *entry) {
 static bool leads_circle(const pipeline *stages, const eco_entry *entry) {
     const eco_entry *at = entry;
     for (size_t step = 0; at && at >= entry && step < stages->mover_count; step++) {
-        const eco_node *position = position_of(at->node);
-        at = position ? eco_node_entry(stages->lines, position->text) : NULL;
+        const eco_raw *position = position_of(at->node);
+        at = position ? eco_raw_entry(stages->lines, position->text) : NULL;
         if (at == entry) {
             return true;
         }
@@ -106,7 +106,7 @@ static void report_strays(pipeline *stages) {
     eco_loader *loader = stages->loader;
     for (size_t i = 0; i < stages->lines->count; i++) {
         const eco_entry *entry = &stages->lines->entries[i];
-        if (eco_node_get(entry->node, "after") && eco_node_get(entry->node, "before")) {
+        if (eco_raw_get(entry->node, "after") && eco_raw_get(entry->node, "before")) {
             eco_loader_error(loader, entry->place,
                              "%s.%s has both \"after\" and \"before\": keep one",
                              eco_path_text(loader, stages->path), entry->key);
@@ -122,8 +122,8 @@ static void report_strays(pipeline *stages) {
         }
         /* At the top, since the stages below may read what it was to write. */
         eco_entry wrong = {NULL, entry->place, &loader->wrong};
-        eco_node *list = stages->list;
-        eco_node_append(loader, list, wrong);
+        eco_raw *list = stages->list;
+        eco_raw_append(loader, list, wrong);
         if (!loader->exhausted) {
             memmove(list->entries + 1, list->entries, (list->count - 1) * sizeof wrong);
             list->entries[0] = wrong;
@@ -133,8 +133,8 @@ static void report_strays(pipeline *stages) {
 
 /* A line with no name, or with that of an earlier one, is left out: the world's check reports it.
  */
-static eco_node *lines_by_name(eco_loader *loader, const eco_node *list, bool *named) {
-    eco_node *map = eco_node_like(loader, list, ECO_FORM_MAP, NULL, 0);
+static eco_raw *lines_by_name(eco_loader *loader, const eco_raw *list, bool *named) {
+    eco_raw *map = eco_raw_like(loader, list, ECO_FORM_MAP, NULL, 0);
     for (size_t i = 0; i < list->count; i++) {
         eco_entry entry = list->entries[i];
         entry.key = eco_line_name(entry.node);
@@ -143,14 +143,14 @@ static eco_node *lines_by_name(eco_loader *loader, const eco_node *list, bool *n
             named[i] = strcmp(map->entries[j].key, entry.key) != 0;
         }
         if (named[i]) {
-            eco_node_append(loader, map, entry);
+            eco_raw_append(loader, map, entry);
         }
     }
-    eco_node_sort(loader, map);
+    eco_raw_sort(loader, map);
     return map;
 }
 
-static void put_in_order(pipeline *stages, const eco_node *list, const bool *named) {
+static void put_in_order(pipeline *stages, const eco_raw *list, const bool *named) {
     eco_loader *loader = stages->loader;
     for (size_t i = 0; i < stages->lines->count; i++) {
         const eco_entry *entry = &stages->lines->entries[i];
@@ -160,11 +160,11 @@ static void put_in_order(pipeline *stages, const eco_node *list, const bool *nam
     }
     for (size_t i = 0; i < list->count; i++) {
         if (!named[i]) {
-            eco_node_append(loader, stages->list, list->entries[i]);
+            eco_raw_append(loader, stages->list, list->entries[i]);
             continue;
         }
         const char *name = eco_line_name(list->entries[i].node);
-        const eco_entry *entry = eco_node_entry(stages->lines, name);
+        const eco_entry *entry = eco_raw_entry(stages->lines, name);
         if (!entry || !position_of(entry->node)) {
             place_around(stages, name, entry);
         }
@@ -172,8 +172,8 @@ static void put_in_order(pipeline *stages, const eco_node *list, const bool *nam
     report_strays(stages);
 }
 
-eco_node *eco_merge_pipeline(eco_loader *loader, eco_node *list, const eco_entry *changes,
-                             size_t count, const eco_path *path) {
+eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_entry *changes,
+                            size_t count, const eco_path *path) {
     bool *named = ECO_SCRATCH(loader, bool, list->count);
     if (!named || list->count > ECO_MAX_STAGES) {
         return list;
@@ -182,11 +182,11 @@ eco_node *eco_merge_pipeline(eco_loader *loader, eco_node *list, const eco_entry
     pipeline stages = {loader, path, old.node};
     stages.lines = eco_merge(loader, old, changes, count, ECO_PART_LINES, path).node;
     if (stages.lines->count > ECO_MAX_STAGES) {
-        return eco_node_like(loader, list, ECO_FORM_LIST, stages.lines->entries,
-                             stages.lines->count);
+        return eco_raw_like(loader, list, ECO_FORM_LIST, stages.lines->entries,
+                            stages.lines->count);
     }
     stages.placed = ECO_SCRATCH(loader, bool, stages.lines->count);
-    stages.list = eco_node_like(loader, list, ECO_FORM_LIST, NULL, 0);
+    stages.list = eco_raw_like(loader, list, ECO_FORM_LIST, NULL, 0);
     if (!loader->exhausted) {
         put_in_order(&stages, list, named);
     }

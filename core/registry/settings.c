@@ -6,11 +6,11 @@
 typedef struct setting {
     eco_loader *loader;
     eco_place place;
-    eco_node *value;
+    eco_raw *value;
 } setting;
 
 /* The value inside a map for each step of a path such as "with.range". */
-static eco_node *nest(const setting *given, const char *path, int depth) {
+static eco_raw *nest(const setting *given, const char *path, int depth) {
     eco_loader *loader = given->loader;
     size_t length = strcspn(path, ".");
     if (length == 0 || depth > ECO_MAX_NESTING) {
@@ -18,10 +18,9 @@ static eco_node *nest(const setting *given, const char *path, int depth) {
                          length ? "is too long" : "has an empty step");
         return NULL;
     }
-    eco_node *inner = path[length] ? nest(given, path + length + 1, depth + 1) : given->value;
-    return inner
-               ? eco_node_wrap(loader, eco_loader_format(loader, "%.*s", (int)length, path), inner)
-               : NULL;
+    eco_raw *inner = path[length] ? nest(given, path + length + 1, depth + 1) : given->value;
+    return inner ? eco_raw_wrap(loader, eco_loader_format(loader, "%.*s", (int)length, path), inner)
+                 : NULL;
 }
 
 static void apply(const setting *given, eco_definition *target, const char *path) {

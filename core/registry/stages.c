@@ -7,10 +7,10 @@
 
 static const eco_param any_item = {.type = ECO_ANY};
 
-eco_node *eco_declared_default(eco_node *declaration) {
-    eco_node *node =
-        eco_node_is(declaration, ECO_FORM_MAP) ? eco_node_get(declaration, "default") : declaration;
-    return eco_node_is(node, ECO_FORM_NULL) || eco_node_is(node, ECO_FORM_BLANK) ? NULL : node;
+eco_raw *eco_declared_default(eco_raw *declaration) {
+    eco_raw *node =
+        eco_raw_is(declaration, ECO_FORM_MAP) ? eco_raw_get(declaration, "default") : declaration;
+    return eco_raw_is(node, ECO_FORM_NULL) || eco_raw_is(node, ECO_FORM_BLANK) ? NULL : node;
 }
 
 /* A scalar as YAML that eco_read_yaml_value reads back as the same. */
@@ -91,7 +91,7 @@ static const char *declare_limits(eco_loader *loader, const eco_value *declarati
     return NULL;
 }
 
-static bool declare(eco_fitting fitting, eco_node *written, const eco_value *declaration,
+static bool declare(eco_fitting fitting, eco_raw *written, const eco_value *declaration,
                     eco_param *param) {
     eco_loader *loader = fitting.loader;
     const eco_value *fallback =
@@ -115,13 +115,13 @@ static bool declare(eco_fitting fitting, eco_node *written, const eco_value *dec
         eco_misfit(fitting, written, "%s", problem);
         return false;
     }
-    eco_node *node = eco_declared_default(written);
+    eco_raw *node = eco_declared_default(written);
     fitting.params = NULL;
     return !node || (!param->range && !param->choices) ||
            eco_fit(fitting, (eco_entry){param->name, node->place, node}, param);
 }
 
-const eco_param *eco_declare_params(eco_fitting fitting, const eco_node *written,
+const eco_param *eco_declare_params(eco_fitting fitting, const eco_raw *written,
                                     const eco_value *params) {
     eco_param *table = ECO_KEEP(fitting.loader, eco_param, eco_count(params) + 1);
     eco_path outer = {fitting.path, "params"};
@@ -130,7 +130,7 @@ const eco_param *eco_declare_params(eco_fitting fitting, const eco_node *written
         const eco_value *declaration = params->items[i];
         eco_path path = {&outer, declaration->key};
         fitting.path = &path;
-        eco_node *node = eco_node_get(written, declaration->key);
+        eco_raw *node = eco_raw_get(written, declaration->key);
         sound = node && declare(fitting, node, declaration, &table[i]) && sound;
     }
     return sound ? table : NULL;
@@ -159,7 +159,7 @@ static void add_lua_stage(eco_loader *loader, const eco_shelf *shelf, eco_defini
                          ECO_STAGE_FIELD,
                          field_ports(loader, eco_get(value, "inputs")),
                          field_ports(loader, eco_get(value, "outputs")),
-                         eco_declare_params(fitting, eco_node_get(definition->merged, "params"),
+                         eco_declare_params(fitting, eco_raw_get(definition->merged, "params"),
                                             eco_get(value, "params"))};
     if (!stage->params) {
         definition->value = NULL;
@@ -191,7 +191,7 @@ static void find_export_defaults(eco_loader *loader, eco_offer *offer) {
     eco_path path = {.key = offer_name(offer)};
     eco_fitting fitting = {loader, &path, .partial = true};
     eco_param record = {.type = ECO_RECORD, .fields = offer->provider.entry.stage->params};
-    eco_node *nothing = eco_node_create(loader, ECO_FORM_MAP, place, NULL);
+    eco_raw *nothing = eco_raw_create(loader, ECO_FORM_MAP, place, NULL);
     offer->defaults = eco_fit(fitting, (eco_entry){"with", place, nothing}, &record);
 }
 

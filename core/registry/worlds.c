@@ -31,7 +31,7 @@ static bool put_item(eco_loader *loader, eco_value *record, const eco_value *ite
     return true;
 }
 
-static const eco_provider *find_provider(eco_fitting fitting, eco_node *use) {
+static const eco_provider *find_provider(eco_fitting fitting, eco_raw *use) {
     eco_loader *loader = fitting.loader;
     const eco_registry *registry = loader->registry;
     const eco_offer *offer = eco_offer_named(registry, use->text);
@@ -57,12 +57,12 @@ static const eco_provider *find_provider(eco_fitting fitting, eco_node *use) {
 }
 
 static const eco_value *fit_with(eco_fitting fitting, eco_entry line, const eco_stage *stage) {
-    const eco_entry *given = eco_node_entry(line.node, "with");
+    const eco_entry *given = eco_raw_entry(line.node, "with");
     eco_entry with = {"with", line.place, NULL};
     if (given && given->node->form != ECO_FORM_NULL) {
         with = *given;
     } else {
-        with.node = eco_node_like(fitting.loader, line.node, ECO_FORM_MAP, NULL, 0);
+        with.node = eco_raw_like(fitting.loader, line.node, ECO_FORM_MAP, NULL, 0);
         fitting.defaulted = true;
     }
     eco_path path = {fitting.path, "with"};
@@ -70,8 +70,8 @@ static const eco_value *fit_with(eco_fitting fitting, eco_entry line, const eco_
     return eco_fit(fitting, with, &(eco_param){.type = ECO_RECORD, .fields = stage->params});
 }
 
-static bool lacks_position(eco_fitting fitting, const eco_node *line, const char *side) {
-    eco_node *position = eco_node_get(line, side);
+static bool lacks_position(eco_fitting fitting, const eco_raw *line, const char *side) {
+    eco_raw *position = eco_raw_get(line, side);
     if (position) {
         eco_misfit(fitting, position,
                    "\"%s\" is for stages that a patch adds: in a list, move the line instead",
@@ -87,15 +87,15 @@ static eco_value *fit_line(eco_fitting fitting, eco_entry line, const eco_param 
     const char *name = line.key ? line.key : eco_line_name(line.node);
     *use = (eco_use){.name = name ? name : "", .place = line.place};
     eco_entry head = line;
-    if (eco_node_get(line.node, "with")) {
-        head.node = eco_node_with(loader, line.node, "with", NULL);
+    if (eco_raw_get(line.node, "with")) {
+        head.node = eco_raw_with(loader, line.node, "with", NULL);
     }
     eco_value *value = eco_fit(fitting, head, &(eco_param){.type = ECO_RECORD, .fields = fields});
     bool sound = lacks_position(fitting, line.node, "after");
     sound = lacks_position(fitting, line.node, "before") && sound;
-    eco_node *stage = eco_node_get(line.node, "use");
+    eco_raw *stage = eco_raw_get(line.node, "use");
     const eco_provider *provider =
-        eco_node_is(stage, ECO_FORM_SCALAR) ? find_provider(fitting, stage) : NULL;
+        eco_raw_is(stage, ECO_FORM_SCALAR) ? find_provider(fitting, stage) : NULL;
     const eco_value *with = provider ? fit_with(fitting, line, provider->entry.stage) : NULL;
     if (!value) {
         return NULL;
@@ -111,7 +111,7 @@ static eco_value *fit_line(eco_fitting fitting, eco_entry line, const eco_param 
     return use->with && put_item(loader, value, with) ? value : NULL;
 }
 
-static bool has_own_name(eco_fitting fitting, eco_node *line, eco_use *uses, size_t index) {
+static bool has_own_name(eco_fitting fitting, eco_raw *line, eco_use *uses, size_t index) {
     for (size_t i = 0; i < index && *uses[index].name; i++) {
         if (strcmp(uses[i].name, uses[index].name) == 0) {
             eco_misfit(fitting, line,
@@ -124,7 +124,7 @@ static bool has_own_name(eco_fitting fitting, eco_node *line, eco_use *uses, siz
 }
 
 /* The list of stages, or NULL if it cannot be read at all. */
-static eco_node *pipeline_of(eco_fitting fitting, eco_node *stages) {
+static eco_raw *pipeline_of(eco_fitting fitting, eco_raw *stages) {
     if (stages->form == ECO_FORM_LIST && stages->count <= ECO_MAX_STAGES) {
         return stages;
     }
@@ -145,7 +145,7 @@ static eco_value *fit_pipeline(eco_fitting fitting, eco_entry stages, eco_bluepr
     eco_loader *loader = fitting.loader;
     eco_path outer = {fitting.path, "stages"};
     fitting.path = &outer;
-    const eco_node *list = pipeline_of(fitting, stages.node);
+    const eco_raw *list = pipeline_of(fitting, stages.node);
     size_t count = list ? list->count : 0;
     eco_use *uses = ECO_KEEP(loader, eco_use, count);
     const eco_value **lines = ECO_KEEP(loader, const eco_value *, count);
@@ -218,7 +218,7 @@ static void finish_blueprint(const world_check *check, const eco_definition *def
 }
 
 static void check_world(const world_check *check, eco_definition *definition) {
-    static const eco_node no_params = {.form = ECO_FORM_MAP};
+    static const eco_raw no_params = {.form = ECO_FORM_MAP};
     eco_loader *loader = check->loader;
     if (definition->state != ECO_MERGED) {
         return;
@@ -230,7 +230,7 @@ static void check_world(const world_check *check, eco_definition *definition) {
     }
     eco_path path[2];
     eco_fitting fitting = eco_definition_fitting(loader, check->shelf, definition, path);
-    const eco_node *params = eco_node_get(definition->merged, "params");
+    const eco_raw *params = eco_raw_get(definition->merged, "params");
     fitting.params = params ? params : &no_params;
     fitting.scope = definition;
 
@@ -240,11 +240,11 @@ static void check_world(const world_check *check, eco_definition *definition) {
     rest.partial = definition->orphan ||
                    (definition->parent &&
                     !check->blueprints[definition->parent - check->shelf->definitions].name);
-    const eco_entry *stages = eco_node_entry(definition->merged, "stages");
+    const eco_entry *stages = eco_raw_entry(definition->merged, "stages");
     eco_entry head = {definition->name, definition->written.place, definition->merged};
     if (stages) {
-        eco_node *none = eco_node_like(loader, stages->node, ECO_FORM_LIST, NULL, 0);
-        head.node = eco_node_with(loader, head.node, "stages", none);
+        eco_raw *none = eco_raw_like(loader, stages->node, ECO_FORM_LIST, NULL, 0);
+        head.node = eco_raw_with(loader, head.node, "stages", none);
     }
     eco_value *world = eco_fit_definition(rest, head, check->shelf);
     bool sound = world && eco_declare_params(fitting, params, eco_get(world, "params"));

@@ -10,8 +10,8 @@ enum { MOST_VALUES = 2000000 };
 
 typedef struct anchor {
     const char *name;
-    eco_node *node; /* NULL until its end has been read */
-    size_t weight;  /* its values, with aliases written out */
+    eco_raw *node; /* NULL until its end has been read */
+    size_t weight; /* its values, with aliases written out */
     int height;
 } anchor;
 
@@ -39,7 +39,7 @@ typedef struct reader {
     bool lossy;  /* something was left out */
 } reader;
 
-static eco_node *read_node(reader *yaml, int depth);
+static eco_raw *read_node(reader *yaml, int depth);
 
 static eco_place place_at(const reader *yaml, size_t line, size_t column) {
     eco_place place = {yaml->origin.file, (int)line + 1, (int)column + 1};
@@ -50,7 +50,7 @@ static eco_place here(const reader *yaml) {
     return place_at(yaml, yaml->event.start_mark.line, yaml->event.start_mark.column);
 }
 
-static eco_node *give_up(reader *yaml, eco_place place, const char *message) {
+static eco_raw *give_up(reader *yaml, eco_place place, const char *message) {
     if (!yaml->failed) {
         eco_loader_error(yaml->loader, place, "%s", message);
     }
@@ -115,6 +115,18 @@ static void report_encoding(reader *yaml) {
                      yaml->parser.problem);
 }
 
+/* Whether a colour's comment has swallowed the end of a [list] or {map}. Reading stops here, so
+ * those further down are told at once. */
+static bool report_swallowed_brackets(reader *yaml) {
+    size_t line = yaml->parser.context_mark.line;
+    line = yaml->previous_end.line < line ? yaml->previous_end.line : line;
+    bool found = false;
+    for (; line <= yaml->parser.problem_mark.line || (found && line < yaml->line_count); line++) {
+        found = report_color(yaml, line) || found;
+    }
+    return found;
+}
+
 static void report_syntax(reader *yaml) {
     const yaml_parser_t *parser = &yaml->parser;
     size_t line = parser->problem_mark.line;
@@ -124,11 +136,8 @@ static void report_syntax(reader *yaml) {
                          "YAML does not allow a tab here: indent with spaces");
         return;
     }
-    bool in_flow = parser->context && strstr(parser->context, "flow");
-    for (size_t at = parser->context_mark.line; in_flow && at <= line; at++) {
-        if (report_color(yaml, at)) {
-            return;
-        }
+    if (parser->context && strstr(parser->context, "flow") && report_swallowed_brackets(yaml)) {
+        return;
     }
     const char *context = "";
     if (parser->context && !yaml->one_place) {
@@ -175,7 +184,7 @@ static anchor *open_anchor(reader *yaml, const yaml_char_t *name) {
     return *slot = fresh;
 }
 
-static eco_node *read_alias(reader *yaml, int depth) {
+static eco_raw *read_alias(reader *yaml, int depth) {
     anchor wanted = {.name = (const char *)yaml->event.data.alias.anchor};
     anchor **slot = (anchor **)tfind(&wanted, &yaml->anchors, compare_anchors);
     if (!slot || !(*slot)->node) {
@@ -193,7 +202,7 @@ static eco_node *read_alias(reader *yaml, int depth) {
     return (*slot)->node;
 }
 
-static eco_node *read_scalar(reader *yaml) {
+static eco_raw *read_scalar(reader *yaml) {
     const char *text = (const char *)yaml->event.data.scalar.value;
     eco_form form = ECO_FORM_SCALAR;
     if (strlen(text) != yaml->event.data.scalar.length) {
@@ -202,7 +211,7 @@ static eco_node *read_scalar(reader *yaml) {
     if (yaml->event.data.scalar.plain_implicit && (!*text || eco_is_null_word(text))) {
         form = *text ? ECO_FORM_NULL : ECO_FORM_BLANK;
     }
-    eco_node *node = eco_node_create(yaml->loader, form, here(yaml), yaml->source);
+    eco_raw *node = eco_raw_create(yaml->loader, form, here(yaml), yaml->source);
     node->text = eco_loader_format(yaml->loader, "%s", text);
     if (form == ECO_FORM_BLANK && report_color(yaml, yaml->previous_end.line)) {
         node->form = ECO_FORM_WRONG;
@@ -211,9 +220,9 @@ static eco_node *read_scalar(reader *yaml) {
 }
 
 /* Whether the event is digits that follow those of `before` with nothing but a comma between. */
-static bool follows_comma(const reader *yaml, const eco_node *before) {
+static bool follows_comma(const reader *yaml, const eco_raw *before) {
     const yaml_event_t *event = &yaml->event;
-    if (!eco_node_is(before, ECO_FORM_SCALAR) || event->type != YAML_SCALAR_EVENT ||
+    if (!eco_raw_is(before, ECO_FORM_SCALAR) || event->type != YAML_SCALAR_EVENT ||
         !event->data.scalar.plain_implicit || event->start_mark.line != yaml->previous_end.line ||
         event->start_mark.column != yaml->previous_end.column + 1) {
         return false;
@@ -223,33 +232,33 @@ static bool follows_comma(const reader *yaml, const eco_node *before) {
     return first >= '0' && first <= '9' && eco_parse_number(before->text, &number);
 }
 
-static eco_node *read_list(reader *yaml, int depth) {
-    eco_node *list = eco_node_create(yaml->loader, ECO_FORM_LIST, here(yaml), yaml->source);
-    eco_node *item = NULL;
+static eco_raw *read_list(reader *yaml, int depth) {
+    eco_raw *list = eco_raw_create(yaml->loader, ECO_FORM_LIST, here(yaml), yaml->source);
+    eco_raw *item = NULL;
     while (advance(yaml) && yaml->event.type != YAML_SEQUENCE_END_EVENT) {
         list->decimal_comma = list->decimal_comma || follows_comma(yaml, item);
         item = read_node(yaml, depth + 1);
-        eco_node_append(yaml->loader, list, (eco_entry){NULL, item->place, item});
+        eco_raw_append(yaml->loader, list, (eco_entry){NULL, item->place, item});
     }
     return list;
 }
 
 /* Adds to a sorted map the keys that it lacks, from the map or maps after `<<`. */
-static void inherit(reader *yaml, eco_node *map, const eco_node *from, eco_place place) {
+static void inherit(reader *yaml, eco_raw *map, const eco_raw *from, eco_place place) {
     if (from->form == ECO_FORM_LIST) {
         for (size_t i = 0; i < from->count; i++) {
             inherit(yaml, map, from->entries[i].node, place);
         }
     } else if (from->form == ECO_FORM_MAP) {
-        eco_node known = *map;
+        eco_raw known = *map;
         for (size_t i = 0; i < from->count; i++) {
-            if (!eco_node_entry(&known, from->entries[i].key)) {
-                eco_node_append(yaml->loader, map, from->entries[i]);
+            if (!eco_raw_entry(&known, from->entries[i].key)) {
+                eco_raw_append(yaml->loader, map, from->entries[i]);
             }
         }
         yaml->weight += map->count;
         if (yaml->weight <= MOST_VALUES) {
-            eco_node_sort(yaml->loader, map);
+            eco_raw_sort(yaml->loader, map);
         }
     } else {
         if (from->form != ECO_FORM_WRONG) {
@@ -260,13 +269,13 @@ static void inherit(reader *yaml, eco_node *map, const eco_node *from, eco_place
     }
 }
 
-static eco_node *read_map(reader *yaml, int depth) {
+static eco_raw *read_map(reader *yaml, int depth) {
     eco_loader *loader = yaml->loader;
-    eco_node *map = eco_node_create(loader, ECO_FORM_MAP, here(yaml), yaml->source);
-    eco_node *value = NULL;
+    eco_raw *map = eco_raw_create(loader, ECO_FORM_MAP, here(yaml), yaml->source);
+    eco_raw *value = NULL;
     while (advance(yaml) && yaml->event.type != YAML_MAPPING_END_EVENT) {
-        eco_node *before = follows_comma(yaml, value) ? value : NULL;
-        eco_node *key = read_node(yaml, depth + 1);
+        eco_raw *before = follows_comma(yaml, value) ? value : NULL;
+        eco_raw *key = read_node(yaml, depth + 1);
         if (key->form == ECO_FORM_LIST || key->form == ECO_FORM_MAP) {
             return give_up(yaml, key->place, "a key must be a name, not a list or a map");
         }
@@ -281,16 +290,16 @@ static eco_node *read_map(reader *yaml, int depth) {
                              before->text, key->text);
             before->form = ECO_FORM_WRONG;
         } else if (key->form != ECO_FORM_WRONG) {
-            eco_node_append(loader, map, (eco_entry){key->text, key->place, value});
+            eco_raw_append(loader, map, (eco_entry){key->text, key->place, value});
         }
     }
-    yaml->lossy = !eco_node_sort(loader, map) || yaml->lossy;
-    const eco_entry *merge = eco_node_entry(map, "<<");
+    yaml->lossy = !eco_raw_sort(loader, map) || yaml->lossy;
+    const eco_entry *merge = eco_raw_entry(map, "<<");
     if (merge && !yaml->failed) {
-        eco_node *own = eco_node_create(loader, ECO_FORM_MAP, map->place, yaml->source);
+        eco_raw *own = eco_raw_create(loader, ECO_FORM_MAP, map->place, yaml->source);
         for (size_t i = 0; i < map->count; i++) {
             if (&map->entries[i] != merge) {
-                eco_node_append(loader, own, map->entries[i]);
+                eco_raw_append(loader, own, map->entries[i]);
             }
         }
         inherit(yaml, own, merge->node, merge->place);
@@ -299,8 +308,8 @@ static eco_node *read_map(reader *yaml, int depth) {
     return map;
 }
 
-static eco_node *read_anchored(reader *yaml, int depth, const yaml_char_t *name,
-                               const yaml_char_t *tag) {
+static eco_raw *read_anchored(reader *yaml, int depth, const yaml_char_t *name,
+                              const yaml_char_t *tag) {
     static const char standard[] = "tag:yaml.org,2002:";
     if (tag && strncmp((const char *)tag, standard, sizeof standard - 1) != 0) {
         return give_up(yaml, here(yaml),
@@ -311,7 +320,7 @@ static eco_node *read_anchored(reader *yaml, int depth, const yaml_char_t *name,
     size_t weight = yaml->weight++;
     int deepest = yaml->deepest;
     yaml->deepest = depth;
-    eco_node *node = NULL;
+    eco_raw *node = NULL;
     if (yaml->event.type == YAML_SCALAR_EVENT) {
         node = read_scalar(yaml);
     } else {
@@ -326,10 +335,10 @@ static eco_node *read_anchored(reader *yaml, int depth, const yaml_char_t *name,
 }
 
 /* Starts at the node's first event, and ends at its last. */
-static eco_node *read_node(reader *yaml, int depth) {
+static eco_raw *read_node(reader *yaml, int depth) {
     eco_loader *loader = yaml->loader;
     const yaml_event_t *event = &yaml->event;
-    eco_node *node = &loader->wrong;
+    eco_raw *node = &loader->wrong;
     if (depth > ECO_MAX_NESTING) {
         yaml->deepest = depth;
     } else if (event->type == YAML_ALIAS_EVENT) {
@@ -359,12 +368,12 @@ static eco_node *read_node(reader *yaml, int depth) {
 }
 
 /* Empty documents, such as a closing `---` leaves, do not count. */
-static eco_node *read_stream(reader *yaml) {
-    eco_node *root = eco_node_create(yaml->loader, ECO_FORM_BLANK, yaml->origin, yaml->source);
+static eco_raw *read_stream(reader *yaml) {
+    eco_raw *root = eco_raw_create(yaml->loader, ECO_FORM_BLANK, yaml->origin, yaml->source);
     advance(yaml);
     while (advance(yaml) && yaml->event.type == YAML_DOCUMENT_START_EVENT) {
         eco_place start = here(yaml);
-        eco_node *node = advance(yaml) ? read_node(yaml, 0) : root;
+        eco_raw *node = advance(yaml) ? read_node(yaml, 0) : root;
         if (!advance(yaml) || node->form == ECO_FORM_BLANK) {
             continue;
         }
@@ -384,36 +393,36 @@ static void leave_to_arena(void *memory) {
     (void)memory;
 }
 
-static eco_node *read_text(reader *yaml) {
+static eco_raw *read_text(reader *yaml) {
     if (!yaml_parser_initialize(&yaml->parser)) {
         return give_up(yaml, ECO_NOWHERE, "out of memory");
     }
     yaml_parser_set_input_string(&yaml->parser, (const unsigned char *)yaml->text.bytes,
                                  yaml->text.size);
-    eco_node *root = read_stream(yaml);
+    eco_raw *root = read_stream(yaml);
     yaml_event_delete(&yaml->event);
     yaml_parser_delete(&yaml->parser);
     tdestroy(yaml->anchors, leave_to_arena);
     return yaml->failed ? &yaml->loader->wrong : root;
 }
 
-eco_node *eco_read_yaml(eco_loader *loader, eco_bytes text, const char *file,
-                        const eco_source *source) {
+eco_raw *eco_read_yaml(eco_loader *loader, eco_bytes text, const char *file,
+                       const eco_source *source) {
     reader yaml = {.loader = loader, .source = source, .origin = {file, 0, 0}, .text = text};
-    eco_node *root = read_text(&yaml);
+    eco_raw *root = read_text(&yaml);
     if (yaml.failed || yaml.lossy) {
         eco_loader_unread(loader, text);
     }
     return root;
 }
 
-eco_node *eco_read_yaml_value(eco_loader *loader, const char *text, eco_place place,
-                              const eco_source *source) {
+eco_raw *eco_read_yaml_value(eco_loader *loader, const char *text, eco_place place,
+                             const eco_source *source) {
     if (!*text || eco_is_null_word(text)) {
-        return eco_node_create(loader, *text ? ECO_FORM_NULL : ECO_FORM_BLANK, place, source);
+        return eco_raw_create(loader, *text ? ECO_FORM_NULL : ECO_FORM_BLANK, place, source);
     }
     if (!strchr("[{\"'", *text)) {
-        return eco_node_scalar(loader, text, place, source);
+        return eco_raw_scalar(loader, text, place, source);
     }
     reader yaml = {loader, source, place, true, {text, strlen(text)}};
     return read_text(&yaml);

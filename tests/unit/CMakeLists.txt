@@ -19,3 +19,20 @@ endforeach()
 
 ecotone_borrow(test_png png encode_colors.c encode_grey.c)
 ecotone_borrow(test_survey heightmap survey.c read_ascii.c read_binary.c read_png.c)
+
+# Plugins for the test of loading them.
+function(add_fixture_plugin name symbol abi)
+  add_library(fixture_${name} MODULE fixtures/plugin.c)
+  target_compile_definitions(fixture_${name} PRIVATE EDITION="${name}" SYMBOL=${symbol} ABI=${abi})
+  target_link_libraries(fixture_${name} PRIVATE ecotone_headers)
+  set_target_properties(fixture_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  add_dependencies(test_registry_plugins fixture_${name})
+endfunction()
+add_fixture_plugin(first ecotone_plugin ECO_ABI_VERSION)
+add_fixture_plugin(second ecotone_plugin ECO_ABI_VERSION)
+add_fixture_plugin(future ecotone_plugin 999)
+add_fixture_plugin(foreign other_symbol ECO_ABI_VERSION)
+# Like much C++, this one can never be unloaded.
+target_link_options(fixture_first PRIVATE -Wl,-z,nodelete)
+target_compile_definitions(test_registry_plugins PRIVATE FIXTURES="${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,7 +1,7 @@
 /* Definitions as they were written, before any schema gives them types. Both readers make these
  * trees. They never change, so merging and aliases can share their branches. */
-#ifndef ECO_REGISTRY_NODE_H
-#define ECO_REGISTRY_NODE_H
+#ifndef ECO_REGISTRY_RAW_H
+#define ECO_REGISTRY_RAW_H
 
 #include <ecotone/value.h>
 
@@ -27,15 +27,15 @@ typedef enum eco_form {
     ECO_FORM_MAP
 } eco_form;
 
-typedef struct eco_node eco_node;
+typedef struct eco_raw eco_raw;
 
 typedef struct eco_entry {
     const char *key; /* NULL in a list */
     eco_place place; /* of the key */
-    eco_node *node;
+    eco_raw *node;
 } eco_entry;
 
-struct eco_node {
+struct eco_raw {
     eco_form form;
     eco_place place;
     const eco_source *source;
@@ -61,32 +61,32 @@ typedef struct eco_path {
 const char *eco_path_text(eco_loader *loader, const eco_path *path);
 
 /* None of these returns NULL: out of memory, they give a node of ECO_FORM_WRONG. */
-eco_node *eco_node_create(eco_loader *loader, eco_form form, eco_place place,
-                          const eco_source *source);
-eco_node *eco_node_scalar(eco_loader *loader, const char *text, eco_place place,
-                          const eco_source *source);
+eco_raw *eco_raw_create(eco_loader *loader, eco_form form, eco_place place,
+                        const eco_source *source);
+eco_raw *eco_raw_scalar(eco_loader *loader, const char *text, eco_place place,
+                        const eco_source *source);
 /* A node with the origin of `model`, which takes over `entries` as they are. */
-eco_node *eco_node_like(eco_loader *loader, const eco_node *model, eco_form form,
-                        eco_entry *entries, size_t count);
+eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, eco_entry *entries,
+                      size_t count);
 /* A map with the origin of `node`, which holds it alone. */
-eco_node *eco_node_wrap(eco_loader *loader, const char *key, eco_node *node);
+eco_raw *eco_raw_wrap(eco_loader *loader, const char *key, eco_raw *node);
 /* A copy of a map in which `key` is `node`, or is absent if that is NULL. */
-eco_node *eco_node_with(eco_loader *loader, const eco_node *map, const char *key, eco_node *node);
+eco_raw *eco_raw_with(eco_loader *loader, const eco_raw *map, const char *key, eco_raw *node);
 
 /* Adds an entry to a map or list that is being built. */
-void eco_node_append(eco_loader *loader, eco_node *node, eco_entry entry);
+void eco_raw_append(eco_loader *loader, eco_raw *node, eco_entry entry);
 /* Ends the building of a map. Reports each key that it has twice, and returns false if any. */
-bool eco_node_sort(eco_loader *loader, eco_node *map);
+bool eco_raw_sort(eco_loader *loader, eco_raw *map);
 
 /* NULL unless `map`, which may be NULL, is a map with that key. */
-const eco_entry *eco_node_entry(const eco_node *map, const char *key);
-eco_node *eco_node_get(const eco_node *map, const char *key);
+const eco_entry *eco_raw_entry(const eco_raw *map, const char *key);
+eco_raw *eco_raw_get(const eco_raw *map, const char *key);
 /* The same, if it is a scalar. */
-const char *eco_node_text(const eco_node *map, const char *key);
+const char *eco_raw_text(const eco_raw *map, const char *key);
 /* " (did you mean ...?)" among the keys of a map, or "". */
-const char *eco_node_guess(eco_loader *loader, const eco_node *map, const char *typed);
+const char *eco_raw_guess(eco_loader *loader, const eco_raw *map, const char *typed);
 
-ECO_INLINE bool eco_node_is(const eco_node *node, eco_form form) {
+ECO_INLINE bool eco_raw_is(const eco_raw *node, eco_form form) {
     return node && node->form == form;
 }
 

@@ -15,26 +15,26 @@ const char *eco_path_text(eco_loader *loader, const eco_path *path) {
     return eco_loader_format(loader, "%s%s%.200s", before, path->parent ? "." : "", path->key);
 }
 
-eco_node *eco_node_create(eco_loader *loader, eco_form form, eco_place place,
-                          const eco_source *source) {
-    eco_node *node = ECO_SCRATCH(loader, eco_node, 1);
+eco_raw *eco_raw_create(eco_loader *loader, eco_form form, eco_place place,
+                        const eco_source *source) {
+    eco_raw *node = ECO_SCRATCH(loader, eco_raw, 1);
     if (!node) {
         return &loader->wrong;
     }
-    *node = (eco_node){.form = form, .place = place, .source = source, .text = ""};
+    *node = (eco_raw){.form = form, .place = place, .source = source, .text = ""};
     return node;
 }
 
-eco_node *eco_node_scalar(eco_loader *loader, const char *text, eco_place place,
-                          const eco_source *source) {
-    eco_node *node = eco_node_create(loader, ECO_FORM_SCALAR, place, source);
+eco_raw *eco_raw_scalar(eco_loader *loader, const char *text, eco_place place,
+                        const eco_source *source) {
+    eco_raw *node = eco_raw_create(loader, ECO_FORM_SCALAR, place, source);
     node->text = text;
     return node;
 }
 
-eco_node *eco_node_like(eco_loader *loader, const eco_node *model, eco_form form,
-                        eco_entry *entries, size_t count) {
-    eco_node *node = eco_node_create(loader, form, model->place, model->source);
+eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, eco_entry *entries,
+                      size_t count) {
+    eco_raw *node = eco_raw_create(loader, form, model->place, model->source);
     if (!loader->exhausted) {
         node->entries = entries;
         node->count = count;
@@ -43,13 +43,13 @@ eco_node *eco_node_like(eco_loader *loader, const eco_node *model, eco_form form
     return node;
 }
 
-eco_node *eco_node_wrap(eco_loader *loader, const char *key, eco_node *node) {
-    eco_node *map = eco_node_like(loader, node, ECO_FORM_MAP, NULL, 0);
-    eco_node_append(loader, map, (eco_entry){key, node->place, node});
+eco_raw *eco_raw_wrap(eco_loader *loader, const char *key, eco_raw *node) {
+    eco_raw *map = eco_raw_like(loader, node, ECO_FORM_MAP, NULL, 0);
+    eco_raw_append(loader, map, (eco_entry){key, node->place, node});
     return map;
 }
 
-eco_node *eco_node_with(eco_loader *loader, const eco_node *map, const char *key, eco_node *node) {
+eco_raw *eco_raw_with(eco_loader *loader, const eco_raw *map, const char *key, eco_raw *node) {
     eco_entry *entries = ECO_SCRATCH(loader, eco_entry, map->count + 1);
     if (!entries) {
         return &loader->wrong;
@@ -66,10 +66,10 @@ eco_node *eco_node_with(eco_loader *loader, const eco_node *map, const char *key
     for (next += present; next < map->count; next++) {
         entries[count++] = map->entries[next];
     }
-    return eco_node_like(loader, map, ECO_FORM_MAP, entries, count);
+    return eco_raw_like(loader, map, ECO_FORM_MAP, entries, count);
 }
 
-void eco_node_append(eco_loader *loader, eco_node *node, eco_entry entry) {
+void eco_raw_append(eco_loader *loader, eco_raw *node, eco_entry entry) {
     ECO_PUSH(loader, loader->scratch, node->entries, node->count, entry);
 }
 
@@ -81,7 +81,7 @@ static int compare_entries(const void *first, const void *second) {
     return order ? order : a->place.column - b->place.column;
 }
 
-bool eco_node_sort(eco_loader *loader, eco_node *map) {
+bool eco_raw_sort(eco_loader *loader, eco_raw *map) {
     eco_sort(map->entries, map->count, sizeof *map->entries, compare_entries);
     size_t kept = 0;
     for (size_t i = 0; i < map->count; i++) {
@@ -104,25 +104,25 @@ static int compare_key(const void *key, const void *entry) {
     return strcmp(key, ((const eco_entry *)entry)->key);
 }
 
-const eco_entry *eco_node_entry(const eco_node *map, const char *key) {
-    if (!eco_node_is(map, ECO_FORM_MAP) || map->count == 0) {
+const eco_entry *eco_raw_entry(const eco_raw *map, const char *key) {
+    if (!eco_raw_is(map, ECO_FORM_MAP) || map->count == 0) {
         return NULL;
     }
     return bsearch(key, map->entries, map->count, sizeof *map->entries, compare_key);
 }
 
-eco_node *eco_node_get(const eco_node *map, const char *key) {
-    const eco_entry *entry = eco_node_entry(map, key);
+eco_raw *eco_raw_get(const eco_raw *map, const char *key) {
+    const eco_entry *entry = eco_raw_entry(map, key);
     return entry ? entry->node : NULL;
 }
 
-const char *eco_node_text(const eco_node *map, const char *key) {
-    const eco_node *node = eco_node_get(map, key);
-    return eco_node_is(node, ECO_FORM_SCALAR) ? node->text : NULL;
+const char *eco_raw_text(const eco_raw *map, const char *key) {
+    const eco_raw *node = eco_raw_get(map, key);
+    return eco_raw_is(node, ECO_FORM_SCALAR) ? node->text : NULL;
 }
 
-const char *eco_node_guess(eco_loader *loader, const eco_node *map, const char *typed) {
-    if (!eco_node_is(map, ECO_FORM_MAP) || !eco_loader_heard(loader)) {
+const char *eco_raw_guess(eco_loader *loader, const eco_raw *map, const char *typed) {
+    if (!eco_raw_is(map, ECO_FORM_MAP) || !eco_loader_heard(loader)) {
         return "";
     }
     eco_guess guess = {.typed = typed};
