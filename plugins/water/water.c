@@ -14,18 +14,9 @@
 
 /* ---- sea ------------------------------------------------------------------------------------- */
 
-ECO_KERNEL(flood,
-           (size_t count, const float *height, float *restrict depth, eco_label *restrict kind),
-           (count, height, depth, kind)) {
-    for (size_t i = 0; i < count; i++) {
-        depth[i] = eco_max(-height[i], 0);
-        kind[i] = height[i] < 0 ? ECO_WATER_SEA : ECO_WATER_NONE;
-    }
-}
-
 static bool run_sea(eco_call *call, const void *state) {
     (void)state;
-    flood(call->batch.count, call->in[0], call->out[0], call->out[1]);
+    eco_flood(call->batch.count, call->in[0], call->out[0], call->out[1]);
     memset(call->out[2], 0, call->batch.count * sizeof(float));
     return true;
 }

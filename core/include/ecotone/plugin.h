@@ -27,6 +27,7 @@
 #define ECOTONE_PLUGIN_H
 
 #include <ecotone/arena.h>
+#include <ecotone/color.h>
 #include <ecotone/gradient.h>
 #include <ecotone/graph.h>
 #include <ecotone/hash.h>

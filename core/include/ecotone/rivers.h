@@ -14,6 +14,9 @@ enum { ECO_WATER_LAKE, ECO_WATER_NONE, ECO_WATER_RIVER, ECO_WATER_SEA };
 #define ECO_RIVER_ENDS "edge lake river sea"
 enum { ECO_ENDS_EDGE, ECO_ENDS_LAKE, ECO_ENDS_RIVER, ECO_ENDS_SEA };
 
+/* The depth and kind of water, where the sea is the only water. */
+ECO_API void eco_flood(size_t count, const float *height, float *depth, eco_label *kind);
+
 /* The attributes of river lines: metres as floats, and labels. */
 enum { ECO_RIVER_WIDTH, ECO_RIVER_END };
 

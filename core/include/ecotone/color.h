@@ -1,0 +1,46 @@
+/* Arithmetic on colours, in a form that loops can vectorise. */
+#ifndef ECOTONE_COLOR_H
+#define ECOTONE_COLOR_H
+
+#include <ecotone/layer.h>
+#include <ecotone/maths.h>
+#include <string.h>
+
+/* sRGB, from 0 to 255. */
+typedef struct eco_rgb {
+    float red;
+    float green;
+    float blue;
+} eco_rgb;
+
+/* A colour is moved as one little-endian word, which vectorises where four bytes do not. */
+ECO_INLINE eco_rgb eco_rgb_load(const eco_color *color) {
+    int32_t word = 0;
+    memcpy(&word, color, sizeof word);
+    eco_rgb rgb = {(float)(word & 255), (float)((word >> 8) & 255), (float)((word >> 16) & 255)};
+    return rgb;
+}
+
+ECO_INLINE uint32_t eco_channel_byte(float channel) {
+    return (uint32_t)(int32_t)(eco_clamp(channel, 0, 255) + 0.5F);
+}
+
+/* Rounded, held within range, and opaque. */
+ECO_INLINE void eco_rgb_store(eco_color *color, eco_rgb rgb) {
+    uint32_t word = eco_channel_byte(rgb.red) | eco_channel_byte(rgb.green) << 8 |
+                    eco_channel_byte(rgb.blue) << 16 | 0xff000000U;
+    memcpy(color, &word, sizeof word);
+}
+
+ECO_INLINE eco_rgb eco_rgb_mix(eco_rgb from, eco_rgb to, float share) {
+    eco_rgb mixed = {eco_mix(from.red, to.red, share), eco_mix(from.green, to.green, share),
+                     eco_mix(from.blue, to.blue, share)};
+    return mixed;
+}
+
+ECO_INLINE eco_rgb eco_rgb_scale(eco_rgb rgb, float factor) {
+    eco_rgb scaled = {rgb.red * factor, rgb.green * factor, rgb.blue * factor};
+    return scaled;
+}
+
+#endif

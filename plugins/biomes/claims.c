@@ -1,0 +1,385 @@
+/* Biomes with `where` or `suits` claim ground: by priority, then score, then name. */
+#include "biomes.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EARLIER, WATER };
+
+typedef struct condition {
+    int input;
+    float min; /* on a field */
+    float max;
+    size_t label_count; /* on labels; 0 on a field */
+    eco_label *labels;
+} condition;
+
+typedef struct claim {
+    const char *name;
+    eco_label label;
+    double priority;
+    size_t condition_count;
+    condition *conditions;
+    const eco_program *suits;
+} claim;
+
+typedef struct state {
+    size_t claim_count;
+    claim *claims; /* in the order in which they win */
+    size_t input_count;
+    eco_label *relabelled; /* from the earlier layer's labels */
+} state;
+
+static bool read_names(eco_setup *setup, const eco_value *names, condition *test) {
+    const eco_layer *layer = eco_setup_layer(setup, test->input);
+    test->label_count = names->count;
+    test->labels = ECO_TAKE(setup->arena, eco_label, names->count);
+    bool sound = test->labels != NULL;
+    for (size_t i = 0; test->labels && i < names->count; i++) {
+        const eco_value *name = names->items[i];
+        int label = eco_label_find(&layer->labels, name->text);
+        if (label < 0) {
+            eco_guess guess = {.typed = name->text};
+            for (size_t known = 0; known < layer->labels.count; known++) {
+                eco_guess_offer(&guess, layer->labels.names[known]);
+            }
+            sound = eco_error(setup->report, name->place, "the layer \"%s\" is never \"%s\" here%s",
+                              layer->name, name->text, guess.hint);
+        }
+        test->labels[i] = (eco_label)label;
+    }
+    return sound;
+}
+
+static bool read_condition(eco_setup *setup, const eco_value *written, condition *test) {
+    bool on_labels = written->type == ECO_LIST;
+    *test = (condition){.input = eco_setup_typed_input(setup, written->key,
+                                                       on_labels ? ECO_LABELS : ECO_FIELD,
+                                                       ECO_ON_DEMAND, written->key_place),
+                        .min = on_labels ? 0 : (float)eco_number_or(written, "min", -INFINITY),
+                        .max = on_labels ? 0 : (float)eco_number_or(written, "max", INFINITY)};
+    return test->input >= 0 && (!on_labels || read_names(setup, written, test));
+}
+
+static bool read_claim(eco_setup *setup, const eco_value *where, const eco_value *suits,
+                       claim *biome) {
+    biome->priority = eco_setup_key(setup, "biomes", biome->name, "priority")->number;
+    biome->conditions = ECO_TAKE(setup->arena, condition, eco_count(where) + 1);
+    if (!biome->conditions) {
+        return false;
+    }
+    bool sound = true;
+    if (eco_setup_layer(setup, WATER) && !eco_get(where, "water") &&
+        !eco_get(where, "water_kind")) {
+        biome->conditions[biome->condition_count++] = (condition){WATER, -INFINITY, 0};
+    }
+    for (size_t i = 0; i < eco_count(where); i++) {
+        sound &=
+            read_condition(setup, where->items[i], &biome->conditions[biome->condition_count++]);
+    }
+    if (suits) {
+        biome->suits = eco_setup_function(setup, suits, ECO_RESULT_SCORE,
+                                          eco_biome_stream(setup, biome->name));
+        sound &= biome->suits != NULL;
+    }
+    return sound;
+}
+
+static int compare_claims(const void *left, const void *right) {
+    const claim *a = left;
+    const claim *b = right;
+    if (a->priority != b->priority) {
+        return a->priority > b->priority ? -1 : 1;
+    }
+    return strcmp(a->name, b->name);
+}
+
+static bool read_claims(eco_setup *setup, state *self) {
+    const eco_labels *members = eco_setup_members(setup, "biomes");
+    self->claims = members ? ECO_CLEAR(setup->arena, claim, members->count) : NULL;
+    if (!self->claims) {
+        return false;
+    }
+    bool sound = true;
+    for (size_t i = 0; i < members->count; i++) {
+        const eco_value *where = eco_setup_key(setup, "biomes", members->names[i], "where");
+        const eco_value *suits = eco_setup_key(setup, "biomes", members->names[i], "suits");
+        if (where || suits) {
+            claim *biome = &self->claims[self->claim_count++];
+            biome->name = members->names[i];
+            sound &= read_claim(setup, where, suits, biome);
+            for (size_t k = 0; k < biome->condition_count; k++) {
+                size_t needed = (size_t)(biome->conditions[k].input + 1);
+                self->input_count = needed > self->input_count ? needed : self->input_count;
+            }
+        }
+    }
+    qsort(self->claims, self->claim_count, sizeof *self->claims, compare_claims);
+    return sound;
+}
+
+static bool name_labels(eco_setup *setup, state *self, eco_labels earlier) {
+    const char **names = eco_arena_copy(setup->arena, earlier.names, earlier.count,
+                                        earlier.count + self->claim_count, sizeof *names);
+    self->relabelled = ECO_TAKE(setup->arena, eco_label, earlier.count);
+    if (!names || !self->relabelled) {
+        return false;
+    }
+    for (size_t i = 0; i < self->claim_count; i++) {
+        names[earlier.count + i] = self->claims[i].name;
+    }
+    const eco_labels *labels =
+        eco_setup_labels(setup, 0, NULL, names, earlier.count + self->claim_count);
+    for (size_t i = 0; labels && i < earlier.count; i++) {
+        self->relabelled[i] = (eco_label)eco_label_find(labels, earlier.names[i]);
+    }
+    for (size_t i = 0; labels && i < self->claim_count; i++) {
+        self->claims[i].label = (eco_label)eco_label_find(labels, self->claims[i].name);
+    }
+    return labels != NULL;
+}
+
+static bool prepare(eco_setup *setup, void *context) {
+    state *self = context;
+    bool sound = read_claims(setup, self);
+    const eco_layer *earlier = eco_setup_layer(setup, EARLIER);
+    if (earlier) {
+        return sound && name_labels(setup, self, earlier->labels);
+    }
+    const eco_value *fallback = eco_get(setup->with, "default");
+    if (!fallback) {
+        return eco_error(
+            setup->report, setup->place,
+            "stage \"%s\" needs a \"default\" biome, since nothing above it writes the "
+            "layer \"biome\"",
+            setup->name);
+    }
+    const char *name = eco_plain_name(fallback->text);
+    return eco_setup_exists(setup, "biomes", fallback) && sound &&
+           name_labels(setup, self, (eco_labels){1, &name});
+}
+
+/* An input's values in this batch, and their span, by which most claims are ruled out at once. */
+typedef struct reading {
+    const void *values;
+    float min;
+    float max;
+} reading;
+
+/* Lanes of running limits, since a compiler may not reorder the comparisons of a single one. */
+ECO_KERNEL(span_field, (const float *values, size_t count, reading *span), (values, count, span)) {
+    enum { LANES = 32 };
+    float low[LANES];
+    float high[LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        low[lane] = high[lane] = values[0];
+    }
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < LANES; lane++) {
+            low[lane] = eco_min(low[lane], values[i + lane]);
+            high[lane] = eco_max(high[lane], values[i + lane]);
+        }
+    }
+    span->min = span->max = values[0];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        float rest = i + lane < count ? values[i + lane] : values[0];
+        span->min = eco_min(span->min, eco_min(low[lane], rest));
+        span->max = eco_max(span->max, eco_max(high[lane], rest));
+    }
+}
+
+ECO_KERNEL(span_labels, (const eco_label *values, size_t count, reading *span),
+           (values, count, span)) {
+    eco_label low = values[0];
+    eco_label high = values[0];
+    for (size_t i = 0; i < count; i++) {
+        low = values[i] < low ? values[i] : low;
+        high = values[i] > high ? values[i] : high;
+    }
+    span->min = low;
+    span->max = high;
+}
+
+static bool may_hold(const condition *test, const reading *input) {
+    bool possible = test->label_count == 0 && test->min <= input->max && test->max >= input->min;
+    for (size_t i = 0; i < test->label_count; i++) {
+        possible |= (float)test->labels[i] >= input->min && (float)test->labels[i] <= input->max;
+    }
+    return possible;
+}
+
+ECO_KERNEL(keep_in_range,
+           (uint8_t *restrict mask, const float *values, float min, float max, size_t count),
+           (mask, values, min, max, count)) {
+    for (size_t i = 0; i < count; i++) {
+        mask[i] &= (uint8_t)((values[i] >= min) & (values[i] <= max));
+    }
+}
+
+/* Sets the second bit where the label is found; the first still says where the claim stands. */
+ECO_KERNEL(keep_labelled,
+           (uint8_t *restrict mask, const eco_label *values, const condition *test, size_t count),
+           (mask, values, test, count)) {
+    for (size_t k = 0; k < test->label_count; k++) {
+        eco_label label = test->labels[k];
+        for (size_t i = 0; i < count; i++) {
+            mask[i] |= values[i] == label ? 2 : 0;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        mask[i] = mask[i] == 3;
+    }
+}
+
+typedef struct contest {
+    size_t count;
+    eco_label *winners;
+    double *best;    /* the winner's score, or 0 */
+    uint8_t *open;   /* no claim of a higher priority has won */
+    uint8_t *won;    /* some claim has */
+    uint8_t *mask;   /* where the present claim stands */
+    reading *inputs; /* read when first needed */
+    bool changed;    /* `won` may have, since `open` last did */
+} contest;
+
+ECO_KERNEL(award, (const contest *all, const double *scores, eco_label label),
+           (all, scores, label)) {
+    const uint8_t *restrict mask = all->mask;
+    uint8_t *restrict won = all->won;
+    double *restrict best = all->best;
+    eco_label *restrict winners = all->winners;
+    size_t count = all->count;
+    for (size_t i = 0; i < count; i++) {
+        double score = scores[i];
+        bool wins = (mask[i] != 0) & (score > best[i]);
+        best[i] = wins ? score : best[i];
+        winners[i] = wins ? label : winners[i];
+        won[i] |= wins;
+    }
+}
+
+ECO_KERNEL(close_won, (uint8_t *restrict open, const uint8_t *won, size_t count),
+           (open, won, count)) {
+    for (size_t i = 0; i < count; i++) {
+        open[i] &= (uint8_t)~won[i];
+    }
+}
+
+static const reading *read_input(eco_call *call, contest *all, const condition *test) {
+    reading *input = &all->inputs[test->input];
+    if (!input->values) {
+        input->values = eco_call_input(call, test->input);
+        if (input->values && test->label_count > 0) {
+            span_labels(input->values, all->count, input);
+        } else if (input->values) {
+            span_field(input->values, all->count, input);
+        }
+    }
+    return input->values ? input : NULL;
+}
+
+static bool press_claim(eco_call *call, contest *all, const claim *biome, const double *ones) {
+    for (size_t i = 0; i < biome->condition_count; i++) {
+        const reading *input = read_input(call, all, &biome->conditions[i]);
+        if (!input || !may_hold(&biome->conditions[i], input)) {
+            return input != NULL;
+        }
+    }
+    memcpy(all->mask, all->open, all->count);
+    for (size_t i = 0; i < biome->condition_count; i++) {
+        const condition *test = &biome->conditions[i];
+        const void *values = all->inputs[test->input].values;
+        if (test->label_count > 0) {
+            keep_labelled(all->mask, values, test, all->count);
+        } else {
+            keep_in_range(all->mask, values, test->min, test->max, all->count);
+        }
+    }
+    if (!memchr(all->mask, 1, all->count)) {
+        return true;
+    }
+    eco_mark mark = eco_arena_mark(call->scratch);
+    const double *scores = biome->suits ? eco_call_function(call, biome->suits, all->mask) : ones;
+    if (scores) {
+        award(all, scores, biome->label);
+        all->changed = true;
+    }
+    eco_arena_rewind(call->scratch, mark);
+    return scores != NULL;
+}
+
+/* Whatever no one has claimed keeps its earlier biome, which is evaluated only if there is any. */
+static bool fill_rest(eco_call *call, const state *self, const contest *all) {
+    bool inherits = eco_call_layer(call, EARLIER) != NULL;
+    const eco_label *earlier = inherits ? eco_call_input(call, EARLIER) : NULL;
+    if (inherits && !earlier) {
+        return false;
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        eco_label label = self->relabelled[earlier ? earlier[i] : 0];
+        all->winners[i] = all->open[i] ? label : all->winners[i];
+    }
+    return true;
+}
+
+static bool run(eco_call *call, const void *context) {
+    const state *self = context;
+    size_t count = call->batch.count;
+    contest all = {count,
+                   memset(call->out[0], 0, count * sizeof(eco_label)),
+                   ECO_CLEAR(call->scratch, double, count),
+                   ECO_TAKE(call->scratch, uint8_t, count),
+                   ECO_CLEAR(call->scratch, uint8_t, count),
+                   ECO_TAKE(call->scratch, uint8_t, count),
+                   ECO_CLEAR(call->scratch, reading, self->input_count)};
+    double *ones = ECO_TAKE(call->scratch, double, count);
+    if (eco_arena_failed(call->scratch)) {
+        return false;
+    }
+    memset(all.open, 1, count);
+    for (size_t i = 0; i < count; i++) {
+        ones[i] = 1;
+    }
+    for (size_t i = 0; i < self->claim_count; i++) {
+        const claim *biome = &self->claims[i];
+        if (!press_claim(call, &all, biome, ones)) {
+            return false;
+        }
+        if (all.changed && (i + 1 == self->claim_count || biome[1].priority != biome->priority)) {
+            close_won(all.open, all.won, count);
+            all.changed = false;
+            if (!memchr(all.open, 1, count)) {
+                return true;
+            }
+        }
+    }
+    return fill_rest(call, self, &all);
+}
+
+const eco_stage eco_claims_step = {
+    .name = "biomes",
+    .help = "Lets biomes claim ground, then adds their relief and colours, cross-faded",
+    .kind = ECO_STAGE_FIELD,
+    .inputs = ECO_PORTS(
+        {"biome", ECO_LABELS, "What unclaimed ground stays", ECO_OPTIONAL | ECO_ON_DEMAND},
+        {"water", ECO_FIELD, "Only dry ground is claimed, unless `where` names the water",
+         ECO_OPTIONAL | ECO_ON_DEMAND}),
+    .outputs = ECO_PORTS({"biome", ECO_LABELS, "The biome"}),
+    .params = ECO_PARAMS(
+        {"default", ECO_REFERENCE, "The biome of unclaimed ground, if no earlier stage chose one",
+         .kind = "biomes"},
+        {"blend", ECO_NUMBER, "The width over which reliefs and colours are cross-faded", "48",
+         "[0, 1e6]", "m"},
+        {"edge", ECO_NUMBER, "How much of a change in colour stays sharp, at the border itself",
+         "0", "[0, 1]"},
+        {"shore", ECO_NUMBER,
+         "Where there is `water_distance`, relief fades out within this of water", "40", "(0, 1e6]",
+         "m"}),
+    .state_size = sizeof(state),
+    .prepare = prepare,
+    .run = run,
+    .next = &eco_relief_step,
+};

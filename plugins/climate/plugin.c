@@ -1,0 +1,4 @@
+#include "climate.h"
+
+ECO_PLUGIN("climate",
+           .stages = ECO_STAGES(&eco_altitude_stage, &eco_temperature_stage, &eco_rain_stage));
