@@ -32,8 +32,8 @@ bool eco_select_ordered(eco_setup *setup, eco_selection *selection, unsigned typ
 
 bool eco_select_all(eco_setup *setup, eco_selection *selection, eco_layer_type type) {
     for (size_t i = 0; eco_setup_available(setup, i); i++) {
-        if (!eco_select(setup, selection, eco_setup_available(setup, i)->name,
-                        ECO_TYPE_SET(type))) {
+        const eco_layer *layer = eco_setup_available(setup, i);
+        if (!layer->on_request && !eco_select(setup, selection, layer->name, ECO_TYPE_SET(type))) {
             return false;
         }
     }

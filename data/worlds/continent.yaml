@@ -1,5 +1,6 @@
 worlds:
   continent:
+    help: Eroded ranges, plains, rivers and lakes, with a climate from tundra to desert
     size: 16384
     sites: {grid: 1024}           # 16 m apart
     height_range: [-250, 1800]
@@ -75,3 +76,40 @@ worlds:
       - {name: erosion, use: erosion, with: {base_level: -7}}
       - {name: basins, use: basins, with: {share: 0.02}}
       - {name: gullies, use: gullies}   # what is finer than the sites, for close views
+
+      # ---- Climate: a whole continent's, squeezed into 16 km ----
+
+      - {name: altitude, use: altitude, sites: {grid: 64}}
+      - name: latitude            # 0 in the north, 1 in the south
+        use: formula
+        out: latitude
+        with: {lua: "z / 16384"}
+      - name: anomaly             # its finest octaves fray the borders of biomes
+        use: noise
+        out: anomaly
+        with: {wavelength: 2600, octaves: 9, gain: 0.62, range: [-3.5, 3.5]}
+      - name: temperature         # twice Earth's lapse, so that these low peaks hold snow
+        use: temperature
+        in: {height: altitude}
+        with: {curve: continent_latitudes, lapse: 14}
+      - name: wind
+        use: rain
+        in: {height: altitude}
+        sites: {grid: 160}
+        with: {wind: 250, raininess: 1250, uplift_rain: 2600, ceiling: 1700, rain_shadow: 0.8,
+               drying: 26000}
+      - name: showers
+        use: formula
+        out: rain
+        with: {lua: "rain * (1 + 0.4 * noise('broad', 2800, 4) + 0.13 * noise('fine', 190, 5))"}
+
+      # ---- Water and life ----
+
+      # Biomes go by the lie of the land, not by every bump and river bank.
+      - {name: lie, use: slope, with: {step: 12}}
+      - {name: rivers, use: rivers}
+      - {name: whittaker, use: table, with: {table: whittaker}}
+      - {name: biomes, use: biomes, with: {blend: 72, edge: 0.45}}
+      - {name: slope, use: slope}
+      - {name: trees, use: scatter}
+      - {name: map, use: shade}

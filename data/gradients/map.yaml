@@ -1,0 +1,23 @@
+# What the stage `shade` uses unless it is given others.
+gradients:
+  sea_water:                      # by depth in metres
+    keys:
+      - [0, "#8cc9c8"]
+      - [2, "#62aec2"]
+      - [8, "#4494b8"]
+      - [25, "#3279aa"]
+      - [80, "#255f97"]
+      - [220, "#1b4a80"]
+  fresh_water:
+    keys:
+      - [0, "#559cc0"]
+      - [2, "#468fba"]
+      - [20, "#2f6fa3"]
+  height_tint:                    # by height, for a world with no colours of its own
+    keys:
+      - [0, "#86ab6c"]
+      - [300, "#b9c183"]
+      - [900, "#d2bd8b"]
+      - [2000, "#b3906e"]
+      - [3000, "#b0a39b"]
+      - [3800, "#f4f4f4"]
