@@ -10,9 +10,9 @@ gradients:
       - [220, "#1b4a80"]
   fresh_water:
     keys:
-      - [0, "#559cc0"]
-      - [2, "#468fba"]
-      - [20, "#2f6fa3"]
+      - [0, "#4389b8"]
+      - [3, "#3b7fb2"]
+      - [25, "#2a649b"]
   height_tint:                    # by height, for a world with no colours of its own
     keys:
       - [0, "#86ab6c"]

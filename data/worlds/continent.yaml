@@ -91,7 +91,7 @@ worlds:
       - name: temperature         # twice Earth's lapse, so that these low peaks hold snow
         use: temperature
         in: {height: altitude}
-        with: {curve: continent_latitudes, lapse: 14}
+        with: {curve: continent_latitudes, lapse: 15}
       - name: wind
         use: rain
         in: {height: altitude}
@@ -107,7 +107,7 @@ worlds:
 
       # Biomes go by the lie of the land, not by every bump and river bank.
       - {name: lie, use: slope, with: {step: 12}}
-      - {name: rivers, use: rivers}
+      - {name: rivers, use: rivers, with: {width: 8}}
       - {name: whittaker, use: table, with: {table: whittaker}}
       - {name: biomes, use: biomes, with: {blend: 72, edge: 0.45}}
       - {name: slope, use: slope}

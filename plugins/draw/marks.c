@@ -18,8 +18,8 @@ static const struct {
 };
 
 /* A mark fades in as its radius grows through these, in pixels. */
-static const float SMALLEST = 0.8F;
-static const float FULLY_SEEN = 1.3F;
+static const float SMALLEST = 0.4F;
+static const float FULLY_SEEN = 0.9F;
 /* Marks are found within this many of their radii, which bounds their scale and shadow. */
 static const float MOST_SCALE = 3;
 static const float SHADOW_REACH = 0.8F;
@@ -41,6 +41,7 @@ typedef struct layer {
 
 typedef struct state {
     eco_sun sun;
+    float coarsest; /* the pixel size at which marks vanish */
     size_t layer_count;
     layer layers[MOST_LAYERS];
 } state;
@@ -84,6 +85,7 @@ static bool add_layer(eco_setup *setup, state *self, int input, eco_place place)
 static bool prepare(eco_setup *setup, void *context) {
     state *self = context;
     self->sun = eco_sun_of(setup->with);
+    self->coarsest = (float)eco_number(setup->with, "marks_below");
     const eco_value *undergrowth = eco_get(setup->with, "undergrowth");
     bool sound = true;
     for (size_t i = 0; i < undergrowth->count; i++) {
@@ -174,7 +176,7 @@ static mark describe(const layer *from, const eco_shapes *points, size_t index, 
 
 static bool draw_layer(eco_call *call, const state *self, const layer *from) {
     float pixel = (float)eco_pixel_size(call);
-    if (from->widest <= SMALLEST * pixel) {
+    if (pixel >= self->coarsest || from->widest <= SMALLEST * pixel) {
         return true;
     }
     double reach = from->widest * MOST_SCALE * (1 + SHADOW_REACH) + pixel;
@@ -186,6 +188,7 @@ static bool draw_layer(eco_call *call, const state *self, const layer *from) {
     }
     for (size_t i = 0; i < points->count; i++) {
         marks[i] = describe(from, points, i, pixel);
+        marks[i].opacity *= eco_smoothstep(1, 0.65F, pixel / self->coarsest);
     }
     for (int shadows = 1; shadows >= 0; shadows--) {
         for (size_t i = 0; i < points->count; i++) {

@@ -86,8 +86,8 @@ ECO_KERNEL(light_row,
         eco_rgb lit = {ground.red * eco_mix(1, at.look.shadow.red, dark),
                        ground.green * eco_mix(1, at.look.shadow.green, dark),
                        ground.blue * eco_mix(1, at.look.shadow.blue, dark)};
-        lit = eco_rgb_mix(eco_rgb_scale(lit, 1 + 0.5F * bright), (eco_rgb){255, 246, 220},
-                          0.3F * bright);
+        lit = eco_rgb_mix(eco_rgb_scale(lit, 1 + 0.3F * bright), (eco_rgb){255, 246, 220},
+                          0.36F * bright);
         eco_rgb_store(&colors[i], lit);
     }
 }
@@ -247,6 +247,8 @@ const eco_stage eco_shade_step = {
          .kind = "gradients"},
         {"fresh", ECO_REFERENCE, "Lakes and rivers by their depth", "fresh_water",
          .flags = ECO_IN_PLACE, .kind = "gradients"},
+        {"marks_below", ECO_NUMBER, "Trees fade in as pixels get smaller than this", "4",
+         "[0, 1e6]", "m"},
         {"undergrowth", ECO_LIST, "Further layers of points, drawn in order under the trees", "[]",
          "[0, 16]", .item = ECO_ITEM(ECO_TEXT)}),
     .state_size = sizeof(state),

@@ -1,9 +1,10 @@
 #include "draw.h"
 
-/* In pixels. A line is never drawn narrower than THINNEST; below it, it pales instead, as the root
- * of its width so that brooks still show; and below FAINTEST it is left out. */
+/* In pixels. A line is never drawn narrower than THINNEST: below that it pales instead, and at
+ * FAINTEST it is gone. Beyond WIDEST the water layers draw it well enough. */
 static const float THINNEST = 1.1F;
-static const float FAINTEST = 0.04F;
+static const float FAINTEST = 0.45F;
+static const float WIDEST = 8;
 
 /* In pixels, from the segment's start. */
 typedef struct segment {
@@ -20,7 +21,7 @@ static float coverage(const segment *line, float east, float south) {
     east -= along * line->east;
     south -= along * line->south;
     float width = eco_mix(line->start_width, line->end_width, along);
-    float ink = sqrtf(eco_clamp((width - FAINTEST) / (THINNEST - FAINTEST), 0, 1));
+    float ink = eco_clamp((width - FAINTEST) / (THINNEST - FAINTEST), 0, 1);
     float inside = eco_max(width, THINNEST) / 2 - sqrtf(east * east + south * south);
     return ink * eco_clamp(inside + 0.5F, 0, 1);
 }
@@ -29,8 +30,8 @@ static void stroke_segment(const eco_call *call, const double *x, const double *
                            const float *widths, float *cover) {
     const eco_batch *batch = &call->batch;
     double pixel = eco_pixel_size(call);
-    segment line = {(float)((x[1] - x[0]) / pixel), (float)((z[1] - z[0]) / pixel),
-                    (float)(widths[0] / pixel), (float)(widths[1] / pixel)};
+    segment line = {(float)((x[1] - x[0]) / pixel), (float)((z[1] - z[0]) / pixel), widths[0],
+                    widths[1]};
     float widest = eco_max(line.start_width, line.end_width);
     if (widest <= FAINTEST) {
         return;
@@ -50,10 +51,17 @@ static void stroke_segment(const eco_call *call, const double *x, const double *
     }
 }
 
+/* A narrow river is widened, as on any map. A wide one's stroke keeps a pixel inside its banks, so
+ * that those are the ground's own. */
+static float drawn_width(float width) {
+    float narrow = eco_min(eco_max(width, 1.7F * sqrtf(width)), 4);
+    return eco_min(eco_max(width - 2, narrow), WIDEST);
+}
+
 bool eco_stroke_lines(eco_call *call, int input, float *cover) {
-    /* Wider lines than this are drawn well enough by the water layers. */
-    const double widest = 8 * eco_pixel_size(call);
-    const eco_shapes *lines = eco_call_stretches(call, input, eco_area_grown(call->area, widest));
+    float pixel = (float)eco_pixel_size(call);
+    const eco_shapes *lines =
+        eco_call_stretches(call, input, eco_area_grown(call->area, WIDEST * pixel));
     if (!lines) {
         return false;
     }
@@ -61,15 +69,7 @@ bool eco_stroke_lines(eco_call *call, int input, float *cover) {
         lines->attributes[eco_attribute_find(eco_call_layer(call, input), "width")];
     for (size_t line = 0; line < lines->line_count; line++) {
         for (size_t i = lines->first[line]; i + 1 < lines->first[line + 1]; i++) {
-            /* A stroke keeps a pixel inside a wide river's banks, so that they stay the ground's.
-             */
-            float pixel = (float)eco_pixel_size(call);
-            float drawn[2];
-            for (size_t end = 0; end < 2; end++) {
-                float width = widths[i + end];
-                drawn[end] =
-                    eco_min(eco_max(width - 2 * pixel, eco_min(width, 4 * pixel)), (float)widest);
-            }
+            float drawn[] = {drawn_width(widths[i] / pixel), drawn_width(widths[i + 1] / pixel)};
             stroke_segment(call, lines->x + i, lines->z + i, drawn, cover);
         }
     }

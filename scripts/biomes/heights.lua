@@ -5,10 +5,10 @@ biome "glacier" {
   worlds = worlds,
   color = "#f1f4f8",
   priority = 8,
-  where = { temperature = { max = 0 } },
+  where = { temperature = { max = 0 }, height = { min = 300 } },
   -- Snow slides off steep faces, unless they are very cold.
   suits = function(site)
-    return site.temperature < -1.5 - 4 * site.slope
+    return site.temperature < 1 - 3.5 * site.slope
   end,
 }
 
@@ -16,10 +16,10 @@ biome "cliffs" {
   worlds = worlds,
   color = "#8a8177",
   priority = 7,
-  where = { slope = { min = 0.5 } },
+  where = { slope = { min = 0.8 } },
   -- Forest clings to steeper ground than turf does.
   suits = function(site)
-    return site.slope > 0.68 + 0.03 * math.clamp(site.temperature, 0, 10)
+    return site.slope > 0.8 + 0.03 * math.clamp(site.temperature, 0, 10)
   end,
 }
 
@@ -27,13 +27,13 @@ biome "scree" {
   worlds = worlds,
   color = "#9c9385",
   priority = 2,
-  where = { temperature = { max = 0.5 }, slope = { min = 0.25 } },
+  where = { temperature = { max = 1.5 }, slope = { min = 0.25 } },
 }
 
 biome "alpine_meadow" {
   worlds = worlds,
   color = "#8fa168",
   priority = 1,
-  where = { temperature = { max = 3 }, rain = { min = 500 }, height = { min = 450 } },
+  where = { temperature = { max = 4 }, rain = { min = 500 }, height = { min = 450 } },
   trees = "krummholz",
 }

@@ -17,7 +17,7 @@ biome "dunes" {
   worlds = worlds,
   color = "#e2c98f",
   priority = 3,
-  where = { temperature = { min = 16 }, rain = { max = 480 }, slope = { max = 0.08 } },
+  where = { temperature = { min = 16 }, rain = { max = 520 }, slope = { max = 0.08 } },
   suits = function(site)
     return site:noise("fields", 1300, 4) > 0
   end,
@@ -30,7 +30,7 @@ biome "dunes" {
 
 biome "marsh" {
   worlds = worlds,
-  color = "#6f9163",
+  color = "#76966a",
   priority = 5,
   where = { temperature = { min = 2 }, rain = { min = 650 }, slope = { max = 0.045 } },
   -- Barely above the water beside it, and only along some reaches.
