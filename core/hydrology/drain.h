@@ -58,7 +58,7 @@ ECO_INLINE uint32_t eco_next_irregular(const eco_graph *graph, const eco_band *b
 
 /* Of sites at one height the earlier counts as lower, so no ground is flat. */
 ECO_INLINE bool eco_is_lower(float other, float height, bool other_is_earlier) {
-    return other_is_earlier ? other <= height : other < height;
+    return (other < height) | ((other == height) & other_is_earlier);
 }
 
 /* Lists the band's sites that have `mark` in its part of `lists`, and returns how many. */

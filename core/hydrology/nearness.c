@@ -34,11 +34,13 @@ ECO_INLINE float distance_to(const spot *at, float x, float z) {
     return sqrtf((at->x - x) * (at->x - x) + (at->z - z) * (at->z - z));
 }
 
+/* Comparing squares turns nearly every offer down without a root, that of the site's own seed too. */
 ECO_INLINE void offer(eco_nearness *near, uint32_t site, uint32_t index, seed water) {
     spot *at = &near->spots[site];
-    float distance = distance_to(at, water.x, water.z) - water.radius;
-    if (distance < at->distance) {
-        at->distance = distance;
+    float squared = (at->x - water.x) * (at->x - water.x) + (at->z - water.z) * (at->z - water.z);
+float best = at->distance + water.radius;
+if (squared < 0.9999F * best * fabsf(best) && sqrtf(squared) - water.radius < at->distance) {
+at->distance = sqrtf(squared) - water.radius;
         at->seed = index;
         if (!near->queued[site]) {
             size_t tail = near->head + near->waiting++;
@@ -46,6 +48,19 @@ ECO_INLINE void offer(eco_nearness *near, uint32_t site, uint32_t index, seed wa
             near->queue[tail < count ? tail : tail - count] = site;
             near->queued[site] = true;
         }
+    }
+}
+
+/* The queue leaps all over the map, so the spots that it will soon need are fetched early. */
+ECO_INLINE void look_ahead(const eco_nearness *near) {
+    enum { AHEAD = 8 };
+    const eco_graph *graph = near->job->graph;
+    if (near->waiting > AHEAD && near->head + AHEAD < graph->count) {
+        size_t site = near->queue[near->head + AHEAD];
+        size_t row = graph->grid.columns;
+        __builtin_prefetch(&near->spots[site >= row ? site - row : site]);
+        __builtin_prefetch(&near->spots[site]);
+        __builtin_prefetch(&near->spots[site + row < graph->count ? site + row : site]);
     }
 }
 
@@ -57,6 +72,7 @@ static void spread(eco_nearness *shared) {
         near.head = near.head + 1 < near.job->graph->count ? near.head + 1 : 0;
         near.waiting--;
         near.queued[site] = false;
+look_ahead(&near);
         uint32_t index = near.spots[site].seed;
         eco_ring_move(&ring, site);
         for (size_t k = 0; k < ring.count; k++) {
@@ -80,9 +96,8 @@ static bool seed_shore(eco_nearness *near, eco_ring *ring, uint32_t site) {
     const float *height = job->land->height;
     float level = job->still[site];
     spot *wet = &near->spots[site];
-    float inside = 2 * job->spacing;
-    wet->seed = 0;
-    eco_ring_move(ring, site);
+    
+eco_ring_move(ring, site);
     for (size_t k = 0; k < ring->count; k++) {
         uint32_t other = ring->sites[k];
         if (eco_is_wet(job, other)) {
@@ -95,22 +110,42 @@ static bool seed_shore(eco_nearness *near, eco_ring *ring, uint32_t site) {
             return false;
         }
         offer(near, other, (uint32_t)near->seed_count - 1, shore);
-        inside = eco_min(inside, share * ring->lengths[k]);
+        wet->distance = eco_max(wet->distance, -share * ring->lengths[k]); }
+return true;
+}
+
+/* A quick test that spares most of a grid's water the search for a shore. */
+ECO_INLINE bool is_open_water(const eco_water_job *job, const eco_ring *ring, size_t site) {
+    size_t margin = job->graph->grid.columns + 1;
+    if (!eco_graph_is_grid(job->graph) || site < margin || site + margin >= job->graph->count) {
+        return false;
     }
-    wet->distance = -inside;
-    if (level > 0) {
-        wet->seed = (uint32_t)near->seed_count;
-        return add_seed(near, (seed){wet->x, wet->z, 0, level});
+    float least = 0;
+#pragma GCC unroll 8
+    for (size_t k = 0; k < 8; k++) {
+        least = eco_min((job->still + site)[ring->offsets[k]], least);
     }
-    return true;
+    return least == 0;
 }
 
 static bool seed_shores(eco_nearness *near, bool of_lakes) {
     const eco_water_job *job = near->job;
     eco_ring ring = eco_ring_of(job->graph);
+    uint32_t surface = 0; /* a seed that only tells wet sites their level */
     for (uint32_t site = 0; site < job->graph->count; site++) {
-        bool wanted = of_lakes ? job->still[site] > 0 : job->still[site] == 0;
-        if (wanted && !seed_shore(near, &ring, site)) {
+        float level = job->still[site];
+        if (of_lakes ? level <= 0 : level != 0) {
+            continue;
+        }
+        if (level != near->seeds[surface].level) {
+            surface = (uint32_t)near->seed_count;
+            if (!add_seed(near, (seed){INFINITY, INFINITY, 0, level})) {
+                return false;
+            }
+        }
+        near->spots[site].seed = surface;
+        near->spots[site].distance = -2 * job->spacing;
+        if (!is_open_water(job, &ring, site) && !seed_shore(near, &ring, site)) {
             return false;
         }
     }

@@ -31,24 +31,26 @@ ECO_INLINE uint32_t basin_of(const eco_drain_job *job, uint32_t site) {
     return job->labels[job->labels[site]];
 }
 
-/* Counts a saddle's passes to lower neighbours, and writes them unless `out` is NULL. */
+/* Counts a saddle's passes to lower neighbours, and writes them unless `out` is NULL. Which of them
+ * qualify cannot be predicted, so this has no branch on it. */
 ECO_INLINE size_t passes_at(const eco_drain_job *job, eco_ring *ring, uint32_t site, pass *out) {
     const float *height = job->routing->height;
     uint32_t own = basin_of(job, site);
     uint32_t last = own;
     size_t count = 0;
+    pass unwanted;
     eco_ring_move(ring, site);
     for (size_t k = 0; k < ring->count; k++) {
         uint32_t other = ring->sites[k];
         uint32_t basin = basin_of(job, other);
-        if (basin != own && basin != last &&
-            eco_is_lower(height[other], height[site], other < site)) {
-            if (out) {
-                out[count] = (pass){height[site], {site, other}, {own, basin}};
-            }
-            last = basin;
-            count++;
+        uint32_t wanted = (uint32_t)(basin != own) & (basin != last) &
+                          eco_is_lower(height[other], height[site], other < site);
+        if (out) {
+            pass *places[] = {&unwanted, &out[count]};
+            *places[wanted] = (pass){height[site], {site, other}, {own, basin}};
         }
+        last ^= (last ^ basin) & -wanted;
+        count += wanted;
     }
     return count;
 }
