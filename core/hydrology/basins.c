@@ -11,6 +11,7 @@ enum { BINS = 256, LEAST_SITES = 12, TRIES_PER_LAKE = 60 };
 #define DISC_PER_LAKE 4.5      /* by area */
 #define CATCHMENT_PER_LAKE 3.0 /* the least that keeps a lake full */
 #define RIM 0.45F              /* of the radius */
+#define RIM_SLOPE 0.13F        /* any steeper, and the disc would show as a crater */
 #define LOWEST_BED 0.2F        /* of the height that it had */
 
 typedef struct search {
@@ -87,8 +88,9 @@ static bool gather(search *state, const disc *place, uint32_t centre, uint32_t m
 
 /* How far the disc must sink to put `area` below the sill; 0 if no depth allowed does it, or if
  * the lake would run out through lower ground. */
-static float find_depth(const search *state, float sill, double area) {
+static float find_depth(const search *state, const disc *place, float sill, double area) {
     float deepest = eco_min((float)state->basins->depths[1], sill / LOWEST_BED / 2);
+    deepest = eco_min(deepest, RIM_SLOPE * RIM * (float)place->radius);
     double flooded[BINS] = {0};
     for (size_t i = 0; i < state->count; i++) {
         float above = state->height[state->sites[i]] - sill;
@@ -120,7 +122,7 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
         !find_sill(state, &place, centre, &sill) || !gather(state, &place, centre, mark)) {
         return false;
     }
-    float depth = find_depth(state, sill, area);
+    float depth = find_depth(state, &place, sill, area);
     for (size_t i = 0; depth > 0 && i < state->count; i++) {
         float *height = &state->height[state->sites[i]];
         *height =

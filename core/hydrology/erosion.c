@@ -6,7 +6,7 @@
 #include <ecotone/maths.h>
 #include <ecotone/noise.h>
 #include <ecotone/resample.h>
-#include <string.h>
+#include <ecotone/simd.h>
 
 enum {
     COARSEST_COUNT = 80 * 80,
@@ -28,10 +28,10 @@ typedef struct job {
 eco_erosion eco_erosion_defaults(void) {
     return (eco_erosion){.steepness = 340,
                          .hillslope_area = 1500,
-                         .least_slope = 0.18F,
-                         .max_slope = 2,
+                         .least_slope = 0.23F,
+                         .max_slope = 1.8F,
                          .creep = 60,
-                         .floodplain = 80,
+                         .floodplain = 50,
                          .roughness = 1,
                          .effort = 1};
 }
@@ -105,46 +105,81 @@ typedef struct refinement {
     uint64_t stream;
 } refinement;
 
+/* Perlin noise would leave valleys along its diagonals. */
 static void sample_noise(uint64_t stream, double wavelength, const eco_batch *batch, float *out) {
     eco_noise noise = eco_noise_defaults();
+    noise.kind = ECO_NOISE_SIMPLEX;
     noise.stream = stream;
     noise.wavelength = wavelength;
     eco_noise_sample(&noise, batch, out);
 }
 
+/* Moves a row of cells by noise. Rivers wander more on plains than in mountains. */
+ECO_KERNEL(bend_row,
+           (float reach, const float *uplift, const float *east, const float *south,
+            const eco_batch *tile, size_t row, double *restrict x, double *restrict z),
+           (reach, uplift, east, south, tile, row, x, z)) {
+    for (size_t i = 0; i < tile->columns; i++) {
+        float bend = reach * eco_mix(3.2F, 2, eco_ruggedness(uplift[i]));
+        x[i] = tile->column_x[i] + bend * east[i];
+        z[i] = tile->row_z[row] + bend * south[i];
+    }
+}
+
+/* Bumps are in proportion to the slopes that they are to disturb. */
+ECO_KERNEL(roughen_row,
+           (const eco_terrain *fine, size_t first, size_t count, const float *coarse,
+            const float *bumps, float *restrict relief),
+           (fine, first, count, coarse, bumps, relief)) {
+    const eco_erosion law = *fine->erosion;
+    const float *uplift = fine->uplift + first;
+    const uint8_t *flags = fine->graph->flags + first;
+    float cell_area = (float)eco_graph_mean_area(fine->graph);
+    float root_area = sqrtf(4 * cell_area + law.hillslope_area);
+    float reach = law.roughness * sqrtf(cell_area);
+    for (size_t i = 0; i < count; i++) {
+        float size = reach * eco_steady_slope(&law, uplift[i], root_area) *
+                     eco_mix(0.4F, 1.4F, eco_ruggedness(uplift[i]));
+        float rough = eco_max(coarse[i] + size * bumps[i], ECO_LEAST_DROP);
+        relief[i] = eco_is_erodible(flags[i], relief[i]) ? rough : relief[i];
+    }
+}
+
+static bool has_land(const eco_terrain *fine, const eco_batch *tile, size_t first) {
+    int land = 0;
+    for (size_t row = 0; row < tile->rows && !land; row++) {
+        const float *relief = fine->relief + first + row * fine->graph->grid.columns;
+        for (size_t i = 0; i < tile->columns; i++) {
+            land |= relief[i] > 0;
+        }
+    }
+    return land;
+}
+
 /* Reads the coarse relief a little off each cell, which bends its straight valleys, and adds the
- * bumps from which new ones start. */
+ * bumps from which new ones start. Wavelengths are a few cells, and no multiple of one. */
 static void refine_tile(const refinement *step, const eco_batch *tile, size_t first) {
     const eco_terrain *fine = step->fine;
+    size_t stride = fine->graph->grid.columns;
     double cell = sqrt(eco_graph_mean_area(fine->graph));
-    float reach = (float)cell * fine->erosion->roughness;
     float east[TILE];
     float south[TILE];
     double x[TILE];
     double z[TILE];
-    sample_noise(eco_hash(step->stream, 0), 5.3 * cell, tile, east);
-    sample_noise(eco_hash(step->stream, 1), 5.9 * cell, tile, south);
-    for (size_t row = 0; row < tile->rows; row++) {
-        for (size_t column = 0; column < tile->columns; column++) {
-            size_t i = row * tile->columns + column;
-            x[i] = tile->column_x[column] + 1.9F * reach * east[i];
-            z[i] = tile->row_z[row] + 1.9F * reach * south[i];
-        }
+    sample_noise(eco_hash(step->stream, 0), 13.1 * cell, tile, east);
+    sample_noise(eco_hash(step->stream, 1), 14.3 * cell, tile, south);
+    for (size_t row = 0, i = 0; row < tile->rows; row++, i += tile->columns) {
+        bend_row((float)cell * fine->erosion->roughness, fine->uplift + first + row * stride,
+                 east + i, south + i, tile, row, x + i, z + i);
     }
-    float *relief = east;
-    float *bumps = south;
+    float coarse[TILE];
+    float bumps[TILE];
     eco_batch moved = eco_batch_points(tile->count, x, z);
-    eco_raster_sample(&step->coarse, ECO_SMOOTH, &moved, relief);
-    sample_noise(eco_hash(step->stream, 2), 2.7 * cell, tile, bumps);
-    for (size_t row = 0; row < tile->rows; row++) {
-        for (size_t column = 0; column < tile->columns; column++) {
-            size_t i = row * tile->columns + column;
-            size_t site = first + row * fine->graph->grid.columns + column;
-            float bump = 0.8F * reach * eco_clamp(fine->uplift[site], 0, 0.8F) * bumps[i];
-            if (eco_is_erodible(fine->graph->flags[site], fine->relief[site])) {
-                fine->relief[site] = eco_max(relief[i] + bump, ECO_LEAST_DROP);
-            }
-        }
+    eco_raster_sample(&step->coarse, ECO_SMOOTH, &moved, coarse);
+    sample_noise(eco_hash(step->stream, 2), 7.7 * cell, tile, bumps);
+    for (size_t row = 0, i = 0; row < tile->rows; row++, i += tile->columns) {
+        size_t site = first + row * stride;
+        roughen_row(fine, site, tile->columns, coarse + i, bumps + i, fine->relief + site);
     }
 }
 
@@ -168,7 +203,10 @@ static void refine_band(void *context, size_t band) {
         size_t columns = list_centres(grid->area.x, grid->area.width, grid->columns, left,
                                       TILE_COLUMNS, column_x);
         eco_batch tile = eco_batch_grid(columns, column_x, rows, row_z);
-        refine_tile(step, &tile, top * grid->columns + left);
+        size_t first = top * grid->columns + left;
+        if (has_land(step->fine, &tile, first)) {
+            refine_tile(step, &tile, first);
+        }
     }
 }
 

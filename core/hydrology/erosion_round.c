@@ -10,13 +10,11 @@
 
 enum { SITES_PER_TASK = 1 << 14, RUN = 256 };
 
-#define JITTER 0.8F
+#define JITTER 0.65F
 /* A round's length, in the time that a change takes to travel as far as a catchment is wide. */
-#define PACE 0.3F
+#define PACE 0.6F
 /* A floodplain's slope, as a share of what the ground would have without it. */
 #define PLAIN_SLOPE 0.06F
-/* Keeps slopes finite. */
-#define MOST_UPLIFT 1e6F
 
 /* What a run of sites sees of their neighbours. */
 typedef struct survey {
@@ -124,12 +122,6 @@ static void run_pass(const eco_terrain *terrain, run_step *step) {
     eco_parallel_for(terrain->parallel, tasks, pass_task, &job);
 }
 
-ECO_INLINE float steady_slope(const eco_erosion *law, float uplift, float root_area) {
-    float slope =
-        eco_clamp(uplift, 0, MOST_UPLIFT) * (law->least_slope + law->steepness / root_area);
-    return slope * law->max_slope / (slope + law->max_slope);
-}
-
 ECO_KERNEL(aim_sites,
            (const eco_terrain *terrain, size_t first, size_t count, const survey *seen,
             float *restrict drops, float *restrict shares, float *restrict plains),
@@ -148,11 +140,11 @@ ECO_KERNEL(aim_sites,
         float fall = relief[i] - eco_max(drops[i], 0);
         /* How far the step to the receiver goes down the gradient. */
         float advance = eco_max(fall / eco_max(seen->gradients[i], 1e-9F), 0.25F * lengths[i]);
-        drops[i] = steady_slope(&law, uplift[i], root_area) * (fall > 0 ? advance : lengths[i]);
+        drops[i] = eco_steady_slope(&law, uplift[i], root_area) * (fall > 0 ? advance : lengths[i]);
         shares[i] = PACE * root_area / (PACE * root_area + lengths[i]);
         /* Width grows as the area to the power 3/8, and mountains hem it in. */
         float root = sqrtf(root_area * 0.001F);
-        plains[i] = law.floodplain * root * sqrtf(root) / (1 + 2 * eco_max(uplift[i], 0));
+        plains[i] = law.floodplain * root * sqrtf(root) / (1 + eco_ruggedness(uplift[i]));
     }
 }
 
@@ -199,7 +191,7 @@ ECO_KERNEL(creep_sites,
     float most = eco_min(terrain->erosion->creep * terrain->erosion->creep * per_site, 1);
 
     for (size_t i = 0; i < count; i++) {
-        float softness = eco_mix(1, 0.25F, eco_clamp(3 * uplift[i], 0, 1));
+        float softness = eco_mix(1, 0.25F, eco_ruggedness(uplift[i]));
         float share = most * softness / (1 + 0.02F * flow[i] * per_site);
         float moved = eco_max(eco_mix(relief[i], seen->means[i], share), ECO_LEAST_DROP);
         crept[i] = eco_is_erodible(flags[i], relief[i]) ? moved : relief[i];

@@ -4,6 +4,7 @@
 
 #include <ecotone/erosion.h>
 #include <ecotone/hydrology.h>
+#include <ecotone/maths.h>
 
 /* m: how far land stays above its receiver, and so above the sea. */
 #define ECO_LEAST_DROP 0.002F
@@ -25,6 +26,17 @@ typedef struct eco_terrain {
 /* Whether erosion may change a site. */
 ECO_INLINE bool eco_is_erodible(uint8_t flags, float relief) {
     return ((flags & (ECO_SITE_OUTLET | ECO_SITE_FIXED)) == 0) & (relief > 0);
+}
+
+/* The law of eco_erosion. `root_area` counts the hillslope's. Capping uplift keeps it finite. */
+ECO_INLINE float eco_steady_slope(const eco_erosion *law, float uplift, float root_area) {
+    float slope = eco_clamp(uplift, 0, 1e6F) * (law->least_slope + law->steepness / root_area);
+    return slope * law->max_slope / (slope + law->max_slope);
+}
+
+/* 0 on plains, where the ground is soil, and 1 in mountains, where it is rock. */
+ECO_INLINE float eco_ruggedness(float uplift) {
+    return eco_clamp(3 * uplift, 0, 1);
 }
 
 /* Takes the arrays that rounds work in. Like the next, false when out of memory. */

@@ -29,7 +29,7 @@ worlds:
         out: ranges
         with:
           lua: >
-            math.smoothstep(3300, 0, math.abs(folds) / math.sqrt(fold_slope * fold_slope + 0.0036)
+            math.smoothstep(3600, 300, math.abs(folds) / math.sqrt(fold_slope * fold_slope + 0.0036)
                                      + 800 * noise("spurs", 2200, 2))
             * math.smoothstep(-0.23, 0.37, noise("gaps", 6000) + 0.75 * math.smoothstep(0.7, 0.15, radius))
 
@@ -40,9 +40,9 @@ worlds:
         out: mass
         with:
           lua: >
-            math.min(0.7 - radius + 0.15 * ranges
-                     + 0.7 * noise("bays", 6000, 2) * math.min(1, 0.1 + 2 * radius * radius),
-                     0.8 - edge)
+            math.min(0.74 - radius + 0.15 * ranges
+                     + 0.62 * noise("bays", 6000, 2) * math.min(1, 0.1 + 2 * radius * radius),
+                     0.81 - edge)
       - name: land                # above 0: that mass with a ragged coast, and islands off it
         use: formula
         out: land
@@ -57,17 +57,18 @@ worlds:
         out: uplift
         with:
           lua: >
-            0.016 + (1 + 0.6 * noise("rock", 1300, 2)) * (0.07 * ranges
-              + ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.25, land))
-              + 0.2 * math.smoothstep(0.05, 0.8, noise("hills", 3500, 3)))
+            (1 + 0.6 * noise("rock", 1300, 2)) * (0.011 + 0.06 * ranges * ranges
+              + 1.15 * ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.25, land))
+                * (0.2 + 0.8 * math.smoothstep(0, 0.28, math.abs(noise("passes", 3600, 2))))
+              + 0.2 * math.smoothstep(0.05, 0.9, noise("hills", 3500, 3)))
       - name: shape               # the land before erosion; a shelf to -30 m, then the deep
         use: formula
         out: height
         with:
           lua: >
-            land > 0 and 80 * land + 900 * uplift * math.smoothstep(0, 0.2, land)
-            or 30 * land / (0.08 - land)
-               - 175 * math.smoothstep(0, -0.3, mass) * math.smoothstep(0, -0.15, land)
+            land > 0 and land / (0.06 + land) * (60 + 55 * noise("swells", 2000, 3) + 1000 * uplift)
+            or 30 * land / (0.12 - land)
+               - 175 * math.smoothstep(0.05, -0.25, mass) * math.smoothstep(-0.01, -0.22, land)
       # Neither holds anything finer than 64 m, so each is worked out on a sixteenth of the sites.
       - {name: coarse_uplift, use: resample, in: uplift, out: uplift, sites: {grid: 256}}
       - {name: coarse_shape, use: resample, in: height, out: height, sites: {grid: 256}}

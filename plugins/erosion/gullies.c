@@ -5,6 +5,9 @@
 
 enum { RUN = 64, MOST_OCTAVES = 8, PERIOD = 1 << 16 };
 
+/* With sides as steep as the last octave's, the smallest gullies would look like fur. */
+#define FADING 0.75F
+
 typedef struct settings {
     double spacing;
     int octaves;
@@ -76,6 +79,7 @@ ECO_INLINE void cut_octave(ground *run, size_t i, uint32_t key, float scale) {
     run->cut[i] += strength * sum.cosine * scale;
     run->east[i] -= strength * sum.sine * along_x;
     run->south[i] -= strength * sum.sine * along_z;
+    run->strength[i] *= FADING;
     halve(&run->columns[i], &run->across[i], 0.37F);
     halve(&run->rows[i], &run->down[i], 0.61F);
 }
@@ -164,9 +168,9 @@ const eco_stage eco_gullies_stage = {
         {"spacing", ECO_NUMBER, "From one of the largest gullies to the next", "60",
          "[0.1, 100000]", "m"},
         {"octaves", ECO_INTEGER, "How many sizes, each half the last", "4", "[1, 8]"},
-        {"depth", ECO_NUMBER, "The slope of their sides, as a share of the hill's", "0.3",
+        {"depth", ECO_NUMBER, "The slope of their sides, as a share of the hill's", "0.36",
          "[0, 1]"},
-        {"gentle", ECO_NUMBER, "The slope below which they fade out", "0.15", "[0.001, 10]"},
+        {"gentle", ECO_NUMBER, "The slope below which they fade out", "0.05", "[0.001, 10]"},
         {"shore", ECO_NUMBER, "The height below which they fade out, to leave the coast alone", "6",
          "[0.001, 10000]", "m"}),
     .state_size = sizeof(settings),

@@ -103,8 +103,8 @@ static void test_one_river_takes_the_exact_profile(void **state) {
         uplift[site] = site < COUNT / 2 ? 0.1F : 0.7F;
         height[site] = 30 + (float)site;
     }
-    eco_graph graph = {COUNT, flags, {{0, 0, 50 * COUNT, 400}}, x, z, areas, first, neighbours,
-                       lengths};
+    eco_graph graph = {COUNT,      flags,  {{0, 0, 50 * COUNT, 400}}, x, z, areas, first,
+                       neighbours, lengths};
     eco_erosion erosion = rivers_alone();
     assert_true(eco_erode(&graph, &erosion, uplift, height, *state, NULL));
     double expected = 30;
@@ -181,7 +181,8 @@ static void test_fixed_sites_keep_their_height(void **state) {
     erosion.base_level = -3.3F;
     for (size_t i = 0; i < ECO_COUNT(graphs); i++) {
         island land = make_island(*state, graphs[i], 0.5F);
-        uint8_t *flags = eco_arena_copy(*state, land.graph.flags, land.graph.count, land.graph.count, 1);
+        uint8_t *flags =
+            eco_arena_copy(*state, land.graph.flags, land.graph.count, land.graph.count, 1);
         for (size_t site = 0; site < land.graph.count; site += 97) {
             flags[site] |= ECO_SITE_FIXED;
         }
@@ -239,8 +240,8 @@ static void test_threads_change_no_bit_and_streams_do(void **state) {
     island other = make_island(*state, graph, 0.5F);
     erode(*state, &alone, &erosion);
     eco_pool *pool = eco_pool_create(7);
-    assert_true(eco_erode(&graph, &erosion, shared.uplift, shared.height, *state,
-                          eco_pool_parallel(pool)));
+    assert_true(
+        eco_erode(&graph, &erosion, shared.uplift, shared.height, *state, eco_pool_parallel(pool)));
     eco_pool_destroy(pool);
     assert_memory_equal(alone.height, shared.height, graph.count * sizeof(float));
     erosion.stream = 1;
