@@ -1,5 +1,5 @@
 /* Lua's `math`. Whatever the C library would compute comes from ecotone/maths.h. The compiler
- * repeats the arithmetic of these functions, operation for operation, in trace_builtins.c. */
+ * repeats the arithmetic of these functions, operation for operation, in symbol_calls.c. */
 #include "script/state.h"
 
 #include <math.h>

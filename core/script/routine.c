@@ -1,6 +1,5 @@
-#include "script/routine.h"
-
-#include <math.h>
+/* Binds functions, and runs them: compiled where that is possible, and else in Lua. */
+#include "script/program.h"
 
 static bool convert_value(const eco_value *value, eco_arena *arena, eco_datum *datum);
 
@@ -53,6 +52,10 @@ const eco_routine *eco_routine_bind(const eco_function *function, const eco_bind
     }
     routine->function = function;
     routine->binding = *binding;
+    if (!eco_compile(routine, arena)) {
+        eco_out_of_memory(report);
+        return NULL;
+    }
     return routine;
 }
 
@@ -61,7 +64,140 @@ const char *eco_routine_obstacle(const eco_routine *routine, eco_place *place) {
     return routine->obstacle;
 }
 
+static bool run_program(const eco_routine *routine, eco_machine *machine,
+                        const eco_routine_call *call) {
+    const eco_vector_program *program = routine->program;
+    size_t count = call->batch->count;
+    const float **patterns = ECO_TAKE(call->scratch, const float *, 2 * program->pattern_count);
+    for (size_t i = 0; patterns && i < program->pattern_count; i++) {
+        const eco_pattern *pattern = &program->patterns[i];
+        float *values = ECO_TAKE(call->scratch, float, pattern->cells ? 2 * count : count);
+        if (!values) {
+            return eco_out_of_memory(call->report);
+        }
+        eco_pattern_sample(pattern, &routine->binding.extent, call->batch, values, values + count);
+        patterns[2 * i] = values;
+        patterns[2 * i + 1] = values + count;
+    }
+    eco_program_run run = {program, routine->binding.result_count, call, patterns};
+    run.slots = ECO_TAKE(call->scratch, double, (program->slot_count * ECO_CHUNK_SITES));
+    run.doubtful = ECO_TAKE(call->scratch, uint8_t, count);
+    if (!patterns || !run.slots || !run.doubtful) {
+        return eco_out_of_memory(call->report);
+    }
+    if (!ECO_SIMD_PICK(eco_program_execute)(&run)) {
+        return true;
+    }
+    eco_routine_call again = *call;
+    again.mask = run.doubtful;
+    return eco_interpret(routine, machine, &again);
+}
+
+ECO_KERNEL(count_allowed, (const uint8_t *mask, size_t count, size_t *allowed),
+           (mask, count, allowed)) {
+    size_t total = 0;
+    for (size_t first = 0; first < count; first += UINT16_MAX) {
+        size_t end = count - first < UINT16_MAX ? count : first + UINT16_MAX;
+        uint16_t part = 0;
+        for (size_t i = first; i < end; i++) {
+            part = (uint16_t)(part + (mask[i] != 0));
+        }
+        total += part;
+    }
+    *allowed = total;
+}
+
+/* The sites that a mask allows. */
+typedef struct selection {
+    size_t count;
+    const size_t *sites;
+    eco_arena *scratch;
+} selection;
+
+ECO_INLINE const void *gather(const selection *chosen, const void *values, size_t size) {
+    char *gathered = eco_arena_take(chosen->scratch, chosen->count, size);
+    for (size_t i = 0; gathered && i < chosen->count; i++) {
+        memcpy(gathered + i * size, (const char *)values + chosen->sites[i] * size, size);
+    }
+    return gathered;
+}
+
+static void list_sites(const uint8_t *mask, size_t count, size_t *sites) {
+    for (size_t first = 0; first < count; first += sizeof(uint64_t)) {
+        size_t end = count - first < sizeof(uint64_t) ? count : first + sizeof(uint64_t);
+        uint64_t any = 1;
+        if (end - first == sizeof any) {
+            memcpy(&any, mask + first, sizeof any);
+        }
+        for (size_t i = first; any && i < end; i++) {
+            *sites = i;
+            sites += mask[i] != 0;
+        }
+    }
+}
+
+/* Runs on a batch of just the `allowed` sites. */
+static bool run_gathered(const eco_routine *routine, eco_machine *machine,
+                         const eco_routine_call *call, size_t allowed) {
+    const eco_binding *binding = &routine->binding;
+    size_t *sites = ECO_TAKE(call->scratch, size_t, allowed + 1);
+    const void **layers = ECO_TAKE(call->scratch, const void *, binding->layer_count);
+    double *values = ECO_TAKE(call->scratch, double, (allowed * binding->result_count));
+    if (!sites || !layers || !values) {
+        return eco_out_of_memory(call->report);
+    }
+    list_sites(call->mask, call->batch->count, sites);
+    selection chosen = {allowed, sites, call->scratch};
+    eco_batch batch = eco_batch_points(allowed, gather(&chosen, call->batch->x, sizeof(double)),
+                                       gather(&chosen, call->batch->z, sizeof(double)));
+    for (size_t i = 0; i < binding->layer_count; i++) {
+        layers[i] = binding->layers[i].type == ECO_LABELS
+                        ? gather(&chosen, call->layers[i], sizeof(eco_label))
+                        : gather(&chosen, call->layers[i], sizeof(float));
+    }
+    if (eco_arena_failed(call->scratch)) {
+        return eco_out_of_memory(call->report);
+    }
+    double *results[ECO_MAX_RESULTS];
+    for (size_t i = 0; i < binding->result_count; i++) {
+        results[i] = values + i * allowed;
+    }
+    eco_routine_call dense = {&batch, layers, NULL, results, call->scratch, call->report};
+    if (!run_program(routine, machine, &dense)) {
+        return false;
+    }
+    for (size_t result = 0; result < binding->result_count; result++) {
+        for (size_t i = 0; i < allowed; i++) {
+            call->results[result][sites[i]] = results[result][i];
+        }
+    }
+    return true;
+}
+
+/* Gathering costs a few times what a short program does, and gives up a grid's faster noise. */
+static bool is_sparse(const eco_routine *routine, const eco_batch *batch, size_t allowed) {
+    bool scattered_noise = routine->program->pattern_count > 0 && batch->columns == 0;
+    return allowed * (scattered_noise ? 2 : 6) < batch->count;
+}
+
 bool eco_routine_run(const eco_routine *routine, eco_machine *machine,
                      const eco_routine_call *call) {
-    return eco_interpret(routine, machine, call);
+    size_t allowed = call->batch->count;
+    if (call->mask) {
+        count_allowed(call->mask, call->batch->count, &allowed);
+    }
+    if (allowed == 0) {
+        return true;
+    }
+    eco_mark mark = eco_arena_mark(call->scratch);
+    bool done = false;
+    if (!routine->program) {
+        done = eco_interpret(routine, machine, call);
+    } else if (is_sparse(routine, call->batch, allowed)) {
+        done = run_gathered(routine, machine, call, allowed);
+    } else {
+        done = run_program(routine, machine, call);
+    }
+    eco_arena_rewind(call->scratch, mark);
+    return done;
 }

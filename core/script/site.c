@@ -28,6 +28,17 @@ const char *eco_pattern_fault(const eco_pattern *pattern) {
     return NULL;
 }
 
+size_t eco_pattern_add(eco_pattern *list, size_t *count, const eco_pattern *pattern) {
+    for (size_t i = 0; i < *count; i++) {
+        if (list[i].cells == pattern->cells && list[i].stream == pattern->stream &&
+            list[i].length == pattern->length && list[i].octaves == pattern->octaves) {
+            return i;
+        }
+    }
+    list[*count] = *pattern;
+    return (*count)++;
+}
+
 void eco_pattern_sample(const eco_pattern *pattern, const eco_extent *extent,
                         const eco_batch *batch, float *first, float *second) {
     eco_noise noise = eco_noise_defaults();

@@ -26,6 +26,8 @@ typedef struct eco_pattern {
 
 /* What is wrong with the call's arguments, or NULL. */
 const char *eco_pattern_fault(const eco_pattern *pattern);
+/* The index of `pattern` in a list, to which it is added if need be. */
+size_t eco_pattern_add(eco_pattern *list, size_t *count, const eco_pattern *pattern);
 /* Only cells have a `second` result. */
 void eco_pattern_sample(const eco_pattern *pattern, const eco_extent *extent,
                         const eco_batch *batch, float *first, float *second);

@@ -1,0 +1,201 @@
+/* Runs a vector program. The loops are plain, and the compiler vectorises them for each level. */
+#include "script/program.h"
+
+/* A constant has a stride of 0, which repeats its one block. */
+typedef struct operand {
+    const double *values;
+    size_t stride;
+} operand;
+
+ECO_INLINE operand find_operand(const eco_program_run *run, int index) {
+    return index < 0 ? (operand){run->program->constants + (size_t)(-1 - index) * ECO_BLOCK, 0}
+                     : (operand){run->slots + (size_t)index * ECO_CHUNK_SITES, ECO_BLOCK};
+}
+
+#define DEFINE_KERNEL(name, operands, value) \
+    ECO_INLINE void block_##name(double *restrict out, const double *first, const double *second, \
+                                 const double *third) { \
+        for (size_t i = 0; i < ECO_BLOCK; i++) { \
+            double a = first[i]; \
+            double b = second[i]; \
+            double c = third[i]; \
+            (void)b; \
+            (void)c; \
+            out[i] = value; \
+        } \
+    } \
+    static void run_##name(double *out, const operand *in, size_t blocks) { \
+        operand a = in[0]; \
+        operand b = in[1]; \
+        operand c = in[2]; \
+        for (size_t i = 0; i < blocks; i++) { \
+            block_##name(out + i * ECO_BLOCK, a.values + i * a.stride, b.values + i * b.stride, \
+                         c.values + i * c.stride); \
+        } \
+    }
+
+/* fmod, or NaN where this is not sure of it. The divisor is cut in two, so that both products with
+ * a quotient of 26 bits are exact, and with them the differences. */
+ECO_INLINE double quick_remainder(double dividend, double divisor) {
+    double size = fabs(dividend);
+    double step = fabs(divisor);
+    double quotient = floor(size / step);
+    double head = eco_leading_bits(step, 26);
+    double rest = (size - quotient * head) - quotient * (step - head);
+    double result = rest >= 0 ? copysign(rest, dividend) : NAN;
+    result = rest < step ? result : NAN;
+    result = quotient < 0x1p26 ? result : NAN;
+    return step > 0x1p-900 ? result : NAN;
+}
+
+ECO_OPERATIONS(DEFINE_KERNEL)
+DEFINE_KERNEL(QUICK_REMAINDER, 2, quick_remainder(a, b))
+
+ECO_INLINE double value_at(operand from, size_t index) {
+    return from.values[from.stride > 0 ? index : 0];
+}
+
+/* Without a branch, so that it is vectorised: the exponent of anything else is all ones. */
+ECO_INLINE bool all_finite(const double *values, size_t count) {
+    uint64_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        carries |= eco_double_bits(fabs(values[i])) + (UINT64_C(1) << 52);
+    }
+    return carries >> 63 == 0;
+}
+
+static void run_remainder(double *out, const operand *in, size_t blocks) {
+    run_QUICK_REMAINDER(out, in, blocks);
+    if (all_finite(out, blocks * ECO_BLOCK)) {
+        return;
+    }
+    for (size_t i = 0; i < blocks * ECO_BLOCK; i++) {
+        out[i] = isnan(out[i]) ? fmod(value_at(in[0], i), value_at(in[1], i)) : out[i];
+    }
+}
+
+static void run_look_up(const eco_step *step, double *out, operand indices, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        double index = value_at(indices, i);
+        const eco_datum *entry =
+            &step->table[index >= 0 && index < (double)step->index ? (int64_t)index : 0];
+        double number = entry->kind == ECO_DATUM_FLOAT ? entry->number : (double)entry->integer;
+        out[i] = step->operation == DO_LOOK_UP ? number : (double)entry->kind;
+    }
+}
+
+static void load_floats(double *restrict out, const float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        out[i] = values[i];
+    }
+}
+
+static void load_labels(double *restrict out, const eco_label *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        out[i] = values[i];
+    }
+}
+
+static void load_input(const eco_program_run *run, const eco_step *step, double *out, size_t first,
+                       size_t count) {
+    const eco_routine_call *call = run->call;
+    if (step->operation == DO_POSITION) {
+        const double *values = step->index == ECO_SITE_X ? call->batch->x : call->batch->z;
+        memcpy(out, values + first, count * sizeof *out);
+    } else if (step->operation == DO_LABELS) {
+        load_labels(out, (const eco_label *)call->layers[step->index] + first, count);
+    } else if (step->operation == DO_FIELD) {
+        load_floats(out, (const float *)call->layers[step->index] + first, count);
+    } else {
+        load_floats(out, run->patterns[step->index] + first, count);
+    }
+    for (size_t i = count; i % ECO_BLOCK != 0; i++) {
+        out[i] = out[0];
+    }
+}
+
+static void run_chunk(const eco_program_run *run, size_t first, size_t count) {
+#define NAME_KERNEL(name, operands, value) run_##name,
+    static void (*const kernels[])(double *, const operand *,
+                                   size_t) = {ECO_OPERATIONS(NAME_KERNEL) run_remainder};
+    size_t blocks = (count + ECO_BLOCK - 1) / ECO_BLOCK;
+    for (size_t i = 0; i < run->program->step_count; i++) {
+        const eco_step *step = &run->program->steps[i];
+        double *out = run->slots + (size_t)step->out * ECO_CHUNK_SITES;
+        operand in[3] = {find_operand(run, step->operands[0]), find_operand(run, step->operands[1]),
+                         find_operand(run, step->operands[2])};
+        if (step->operation <= DO_REMAINDER) {
+            kernels[step->operation](out, in, blocks);
+        } else if (step->operation <= DO_LOOK_UP_KIND) {
+            run_look_up(step, out, in[0], blocks * ECO_BLOCK);
+        } else {
+            load_input(run, step, out, first, count);
+        }
+    }
+}
+
+/* Whether all of the chunk is beyond doubt. */
+static bool store_results(const eco_program_run *run, size_t first, size_t count) {
+    bool sound = true;
+    for (size_t i = 0; i < run->result_count; i++) {
+        operand result = find_operand(run, run->program->results[i]);
+        double *out = run->call->results[i] + first;
+        size_t piece = result.stride > 0 ? count : ECO_BLOCK;
+        for (size_t done = 0; done < count; done += piece) {
+            memcpy(out + done, result.values,
+                   (count - done < piece ? count - done : piece) * sizeof *out);
+        }
+        sound &= all_finite(result.values, piece);
+    }
+    operand doubt = find_operand(run, run->program->doubt);
+    size_t doubts = doubt.stride > 0 ? count : 1;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < doubts; i++) {
+        bits |= eco_double_bits(doubt.values[i]);
+    }
+    return sound && bits == 0;
+}
+
+static bool mark_doubts(const eco_program_run *run, size_t first, size_t count, bool any) {
+    const eco_routine_call *call = run->call;
+    operand doubts = find_operand(run, run->program->doubt);
+    for (size_t i = 0; i < count; i++) {
+        bool doubt = value_at(doubts, i) != 0;
+        for (size_t result = 0; result < run->result_count; result++) {
+            doubt |= !isfinite(call->results[result][first + i]);
+        }
+        if (doubt && (!call->mask || call->mask[first + i])) {
+            if (!any) {
+                memset(run->doubtful, 0, call->batch->count);
+            }
+            any = true;
+            run->doubtful[first + i] = 1;
+        }
+    }
+    return any;
+}
+
+static bool any_allowed(const uint8_t *mask, size_t count) {
+    uint8_t bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        bits |= mask[i];
+    }
+    return bits != 0;
+}
+
+bool ECO_SIMD_NAME(eco_program_execute)(const eco_program_run *run) {
+    const eco_routine_call *call = run->call;
+    bool any = false;
+    for (size_t first = 0; first < call->batch->count; first += ECO_CHUNK_SITES) {
+        size_t left = call->batch->count - first;
+        size_t count = left < ECO_CHUNK_SITES ? left : ECO_CHUNK_SITES;
+        if (call->mask && !any_allowed(call->mask + first, count)) {
+            continue;
+        }
+        run_chunk(run, first, count);
+        if (!store_results(run, first, count)) {
+            any = mark_doubts(run, first, count, any);
+        }
+    }
+    return any;
+}
