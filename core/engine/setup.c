@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-const char *eco_plain_name(const char *name) {
-    const char *slash = strchr(name, '/');
-    return slash ? slash + 1 : name;
-}
-
 static const eco_value *find_definition(eco_wiring *wiring, const char *kind, const char *name,
                                         bool *wrong) {
     *wrong = false;

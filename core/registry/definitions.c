@@ -1,17 +1,14 @@
 /* Collects definitions and patches by kind and name, and merges each with its parent. */
 #include "registry/loader.h"
 
+#include <ecotone/plugin.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 200, MOST_GENERATIONS = 256 };
 
-static const char *plain_part(const char *name) {
-    const char *slash = strchr(name, '/');
-    return slash ? slash + 1 : name;
-}
-
 static const char *name_problem(const eco_shelf *shelf, const char *name) {
-    const char *plain = plain_part(name);
+    const char *plain = eco_plain_name(name);
     for (const uint8_t *at = (const uint8_t *)name; *at; at++) {
         if (*at < ' ' || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0)) {
             return "may not hold control characters";
@@ -33,12 +30,13 @@ static const char *name_problem(const eco_shelf *shelf, const char *name) {
 void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_entry entry) {
     const char *problem = name_problem(shelf, entry.key);
     if (problem) {
-        eco_loader_error(loader, entry.place, "\"%.200s\" cannot be the name of %s: a name %s",
-                         entry.key, shelf->kind.name, problem);
-        entry.node = &loader->wrong;
+        eco_loader_error(loader, entry.place, "%s: \"%.200s\" cannot be used: a name %s",
+                         shelf->kind.name, entry.key, problem);
+        eco_loader_unread(loader, (eco_bytes){entry.key, strlen(entry.key)});
+        return;
     }
-    eco_definition definition = {entry.key, problem ? entry.key : plain_part(entry.key),
-                                 .written = entry, .order = shelf->count};
+    eco_definition definition = {entry.key, eco_plain_name(entry.key), .written = entry,
+                                 .order = shelf->count};
     ECO_PUSH(loader, loader->arena, shelf->definitions, shelf->count, definition);
 }
 
@@ -130,44 +128,40 @@ static void sort_shelf(eco_loader *loader, eco_shelf *shelf) {
     shelf->count = kept;
 }
 
-/* The definitions with one plain name lie together: returns the first, and their number. */
-static eco_definition *namesakes(const eco_shelf *shelf, const char *plain, size_t *count) {
+/* The first definition with that plain name whose whole name is not before `name`, or NULL. */
+static eco_definition *first_namesake(const eco_shelf *shelf, const char *plain, const char *name) {
+    eco_definition wanted = {name, plain};
     size_t low = 0;
     for (size_t high = shelf->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (strcmp(shelf->definitions[middle].plain, plain) < 0) {
+        if (compare_definitions(&shelf->definitions[middle], &wanted) < 0) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    *count = 0;
-    while (low + *count < shelf->count &&
-           strcmp(shelf->definitions[low + *count].plain, plain) == 0) {
-        ++*count;
-    }
-    return *count ? &shelf->definitions[low] : NULL;
+    bool found = low < shelf->count && strcmp(shelf->definitions[low].plain, plain) == 0;
+    return found ? &shelf->definitions[low] : NULL;
 }
 
 eco_definition *eco_definition_named(const eco_shelf *shelf, const char *scope, const char *name) {
-    size_t count = 0;
-    eco_definition *first = namesakes(shelf, scope ? name : plain_part(name), &count);
-    size_t length = scope ? strlen(scope) : 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *known = first[i].name;
-        if (scope ? first[i].plain == known + length + 1 && memcmp(known, scope, length) == 0
-                  : strcmp(known, name) == 0) {
-            return &first[i];
-        }
+    char scoped[LONGEST_NAME + 2];
+    if (scope) {
+        (void)snprintf(scoped, sizeof scoped, "%s/%s", scope, name);
+        name = scoped;
     }
-    return NULL;
+    eco_definition *found = first_namesake(shelf, eco_plain_name(name), name);
+    return found && strcmp(found->name, name) == 0 ? found : NULL;
 }
 
 bool eco_shelf_knows(const eco_shelf *shelf, const char *name) {
-    size_t count = 0;
-    const eco_definition *first = namesakes(shelf, plain_part(name), &count);
-    for (size_t i = 0; i < count; i++) {
-        if (!first[i].removed && (plain_part(name) == name || strcmp(first[i].name, name) == 0)) {
+    if (eco_plain_name(name) != name) {
+        const eco_definition *exact = eco_definition_named(shelf, NULL, name);
+        return exact && !exact->removed;
+    }
+    const eco_definition *at = first_namesake(shelf, name, "");
+    for (; at && at < shelf->definitions + shelf->count && strcmp(at->plain, name) == 0; at++) {
+        if (!at->removed) {
             return true;
         }
     }
@@ -195,8 +189,7 @@ const char *eco_unknown_name(eco_loader *loader, const eco_shelf *shelf, const c
         return eco_loader_format(loader, "%s: it was removed by %s", what,
                                  eco_loader_cite(loader, exact->written.place));
     }
-    size_t count = 0;
-    const eco_definition *scoped = namesakes(shelf, plain_part(name), &count);
+    const eco_definition *scoped = first_namesake(shelf, eco_plain_name(name), "");
     if (scoped) {
         return eco_loader_format(loader, "%s (did you mean \"%s\"?)", what, scoped->name);
     }

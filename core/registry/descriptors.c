@@ -166,6 +166,10 @@ static void inspect_kind(inspection *check, const eco_kind *kind) {
     if (!kind->name || !*kind->name || strcmp(kind->name, "patch") == 0) {
         flaw(check, NULL, NULL, "needs a name, other than \"patch\"");
     }
+    const char *function = kind->function ? kind->function : kind->name;
+    if (function && eco_word_index("math patch remove string table", function) >= 0) {
+        flaw(check, "function", function, "would hide one that scripts need");
+    }
     inspect_table(check, kind->fields);
 }
 

@@ -7,7 +7,8 @@
 enum {
     /* Aliases, `extends` and parameters multiply what was written; this bounds them all. */
     MOST_MEGABYTES = 512,
-    /* A report keeps fewer messages than this. */
+    /* A report keeps this many messages. Errors that repeat one are counted, but not kept. */
+    MOST_MESSAGES = 200,
     MOST_ERRORS = 1000,
     MOST_SEARCHES = 200,
 };
@@ -84,7 +85,8 @@ const char *eco_loader_cite(eco_loader *loader, eco_place place) {
 }
 
 bool eco_loader_heard(const eco_loader *loader) {
-    return !loader->exhausted && eco_report_errors(loader->report) < MOST_ERRORS;
+    return !loader->exhausted && eco_report_count(loader->report) <= MOST_MESSAGES &&
+           eco_report_errors(loader->report) < MOST_ERRORS;
 }
 
 void eco_loader_unread(eco_loader *loader, eco_bytes file) {

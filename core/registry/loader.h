@@ -16,7 +16,7 @@
 /* Of one YAML or Lua file. */
 #define ECO_MAX_SOURCE_BYTES ((size_t)16 << 20)
 /* In one world. */
-#define ECO_MAX_STAGES 1024
+#define ECO_MAX_STAGES 1000
 
 struct eco_mod {
     const char *name;

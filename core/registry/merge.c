@@ -201,6 +201,7 @@ static eco_raw *merge_maps(eco_loader *loader, const eco_raw *base, const eco_en
 /* A change of `use` drops the parameters that were meant for the stage before it. */
 static eco_raw *drop_old_with(eco_loader *loader, eco_raw *line, eco_entry *maps, size_t count) {
     const char *use = eco_raw_text(line, "use");
+    const eco_mod *changer = NULL;
     for (size_t i = 0; i < count; i++) {
         const char *next = eco_raw_text(maps[i].node, "use");
         if (!next || (use && strcmp(use, next) == 0)) {
@@ -208,12 +209,13 @@ static eco_raw *drop_old_with(eco_loader *loader, eco_raw *line, eco_entry *maps
         }
         use = next;
         line = eco_raw_with(loader, line, "with", NULL);
-        for (size_t j = 0; j < i; j++) {
+        for (size_t j = 0; j < i && mod_of(maps[i]) != changer; j++) {
             if (eco_mod_overrides(mod_of(maps[i]), mod_of(maps[j])) &&
                 eco_raw_get(maps[j].node, "with")) {
                 maps[j].node = eco_raw_with(loader, maps[j].node, "with", NULL);
             }
         }
+        changer = mod_of(maps[i]);
     }
     return line;
 }

@@ -331,6 +331,6 @@ void eco_read_mods(eco_loader *loader, const char *shipped, const eco_sources *s
     }
     order_mods(loader, first);
     for (size_t i = 0; i < loader->mod_count && !loader->exhausted; i++) {
-        read_mod(loader, loader->mods[i], loader->mods[i] == first);
+        read_mod(loader, loader->mods[i], first && i == 0);
     }
 }

@@ -104,7 +104,7 @@ static void advance(scanner *scan) {
 /* Whether a token is one of some words or symbols that spaces separate. */
 static bool is_among(token word, const char *words) {
     char text[sizeof "function"] = "";
-    if (word.type == STRING || word.length >= sizeof text) {
+    if (word.type == END || word.type == STRING || word.length >= sizeof text) {
         return false;
     }
     memcpy(text, word.start, word.length);

@@ -39,6 +39,11 @@ const char *eco_text(const eco_value *map, const char *key) {
     return item ? item->text : NULL;
 }
 
+const char *eco_plain_name(const char *name) {
+    const char *slash = strchr(name, '/');
+    return slash ? slash + 1 : name;
+}
+
 void eco_value_digest(eco_digest *digest, const eco_value *value) {
     eco_digest_integer(digest, value ? (uint64_t)value->type + 1 : 0);
     if (!value) {

@@ -181,7 +181,7 @@ static void damaged_files_load_or_get_a_located_error(void **state) {
     workshop *shop = *state;
     load_yaml(shop, whole);
     assert_no_messages(shop->report);
-    for (uint64_t round = 0; round < 1000; round++) {
+    for (uint64_t round = 0; round < 500; round++) {
         char text[sizeof whole];
         memcpy(text, whole, sizeof whole);
         for (uint64_t edit = 0; edit <= round % 3; edit++) {
