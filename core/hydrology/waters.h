@@ -15,7 +15,7 @@
 #define ECO_SILL_OUTER 1.75F
 
 /* m: dry ground this close to a river is no lower than its water, even where that falls steeply. */
-#define ECO_BANK_TOP 1.5F
+#define ECO_BANK_TOP 2.0F
 /* A bank is eco_least_bank wide, and this many of the river's half widths more. */
 #define ECO_BANK_RADII 1.5F
 /* The most by which a bed is wider or narrower than its line says, so that it is no canal. */

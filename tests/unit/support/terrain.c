@@ -50,7 +50,7 @@ float test_hills(uint64_t stream, double wavelength, double x, double z) {
     double sum = 0;
     for (uint64_t wave = 0; wave < 12; wave++) {
         double angle = 7 * eco_hash_unit(eco_hash(stream, wave));
-        double frequency = (double)(2 + wave * wave / 3);
+        double frequency = 2 + floor((double)(wave * wave) / 3);
         double phase = 7 * eco_hash_unit(eco_hash(stream + 1, wave));
         sum +=
             sin(3 * frequency * (x * cos(angle) + z * sin(angle)) / wavelength + phase) / frequency;
