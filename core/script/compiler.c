@@ -54,7 +54,7 @@ static eco_node result_of(eco_compiler *compiler, const eco_path *path, eco_symb
     eco_node first = yes ? result_of(compiler, yes, symbol->yes) : ECO_ZERO;
     eco_node second = no ? result_of(compiler, no, symbol->no) : first;
     compiler->depth--;
-    return eco_select(compiler, symbol->node, yes ? first : second, second);
+    return eco_node_select(compiler, symbol->node, yes ? first : second, second);
 }
 
 static eco_outcome *reverse(eco_outcome *outcomes) {
@@ -86,7 +86,7 @@ static void translate(eco_compiler *compiler) {
         joined = joined ? eco_path_join(compiler, outcome->path, joined, &selector) : outcome->path;
         for (int i = 0; i < (int)routine->binding.result_count; i++) {
             eco_node result = result_of(compiler, outcome->path, eco_item(outcome->results, i));
-            results[i] = eco_select(compiler, selector, result, results[i]);
+            results[i] = eco_node_select(compiler, selector, result, results[i]);
         }
     }
     routine->program = eco_schedule(compiler, results);

@@ -68,7 +68,7 @@ eco_node eco_binary(eco_compiler *compiler, eco_operation operation, eco_node a,
 eco_node eco_not(eco_compiler *compiler, eco_node a);
 eco_node eco_and(eco_compiler *compiler, eco_node a, eco_node b);
 eco_node eco_or(eco_compiler *compiler, eco_node a, eco_node b);
-eco_node eco_select(eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no);
+eco_node eco_node_select(eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no);
 
 const eco_vector_program *eco_schedule(eco_compiler *compiler, const eco_node *results);
 
@@ -148,7 +148,8 @@ eco_symbol eco_builtin_symbol(eco_compiler *compiler, const char *name);
 /* A number that is an integer where `integer` holds. There it must be small enough, and not -0. */
 eco_symbol eco_checked_number(eco_compiler *compiler, const eco_path *path, eco_node node,
                               eco_node integer, double bound);
-eco_symbol eco_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes, eco_symbol no);
+eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes,
+                            eco_symbol no);
 
 bool eco_is_frozen(eco_symbol symbol, eco_datum_kind kind);
 /* Whether it is one and the same integer at every site. */

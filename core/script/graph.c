@@ -130,7 +130,7 @@ eco_node eco_or(eco_compiler *compiler, eco_node a, eco_node b) {
     return eco_not(compiler, eco_and(compiler, a, b));
 }
 
-eco_node eco_select(eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no) {
+eco_node eco_node_select(eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no) {
     if (condition == ECO_ALWAYS || yes == no) {
         return yes;
     }
@@ -138,7 +138,7 @@ eco_node eco_select(eco_compiler *compiler, eco_node condition, eco_node yes, ec
         return no;
     }
     if (compiler->terms[condition].operation == DO_NOT) {
-        return eco_select(compiler, eco_not(compiler, condition), no, yes);
+        return eco_node_select(compiler, eco_not(compiler, condition), no, yes);
     }
     if (yes <= ECO_ONE && no <= ECO_ONE) {
         return yes == ECO_ONE ? condition : eco_not(compiler, condition);

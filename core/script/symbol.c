@@ -78,7 +78,7 @@ eco_symbol eco_checked_number(eco_compiler *compiler, const eco_path *path, eco_
         bound = ECO_INTEGER_LIMIT - 1;
     }
     /* Adding 0 turns -0 into 0, and changes nothing else. */
-    node = eco_select(compiler, integer, eco_binary(compiler, DO_ADD, node, ECO_ZERO), node);
+    node = eco_node_select(compiler, integer, eco_binary(compiler, DO_ADD, node, ECO_ZERO), node);
     return make_number(compiler, node, integer, bound);
 }
 
@@ -133,13 +133,14 @@ static eco_symbol merge_part(eco_compiler *compiler, eco_node condition, eco_sym
         (yes->kind != ECO_SYMBOL_NUMBER && yes->kind != ECO_SYMBOL_TRUTH)) {
         return make_choice(compiler, condition, yes, no);
     }
-    eco_symbol_data merged = {yes->kind, eco_select(compiler, condition, yes->node, no->node)};
-    merged.integer = eco_select(compiler, condition, yes->integer, no->integer);
+    eco_symbol_data merged = {yes->kind, eco_node_select(compiler, condition, yes->node, no->node)};
+    merged.integer = eco_node_select(compiler, condition, yes->integer, no->integer);
     merged.bound = yes->bound > no->bound ? yes->bound : no->bound;
     return eco_symbol_new(compiler, merged);
 }
 
-eco_symbol eco_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes, eco_symbol no) {
+eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes,
+                            eco_symbol no) {
     if (condition <= ECO_ALWAYS || yes == no) {
         return condition == ECO_ALWAYS ? yes : no;
     }
@@ -150,7 +151,7 @@ eco_symbol eco_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes,
     if (!number || !other) {
         return number ? number : other;
     }
-    eco_node is_number = eco_select(compiler, condition, first.is_number, second.is_number);
+    eco_node is_number = eco_node_select(compiler, condition, first.is_number, second.is_number);
     return make_choice(compiler, is_number, number, other);
 }
 
@@ -257,8 +258,8 @@ static eco_symbol modulo(eco_compiler *compiler, const eco_path *path, eco_symbo
         opposed = eco_or(compiler, opposed, eco_and(compiler, below, above));
     }
     eco_node moved = eco_binary(compiler, DO_ADD, result.node, b->node);
-    return make_number(compiler, eco_select(compiler, opposed, moved, result.node), result.integer,
-                       b->bound);
+    return make_number(compiler, eco_node_select(compiler, opposed, moved, result.node),
+                       result.integer, b->bound);
 }
 
 static eco_symbol power(eco_compiler *compiler, const eco_path *path, eco_symbol a, eco_symbol b) {

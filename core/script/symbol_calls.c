@@ -92,7 +92,7 @@ static void call_modf(call *self) {
     eco_node value = number(self, 0);
     eco_node negative = apply(self, DO_LESS, value, ECO_ZERO);
     eco_node up = round_up(self, value);
-    eco_node whole = eco_select(self->compiler, negative, up, round_down(self, value));
+    eco_node whole = eco_node_select(self->compiler, negative, up, round_down(self, value));
     give_rounded(self, whole);
     give_float(self, apply(self, DO_SUBTRACT, value, whole));
 }
@@ -113,7 +113,7 @@ static void call_extreme(call *self) {
         eco_node better = self->operation == DO_MAX ? apply(self, DO_LESS, best.node, next->node)
                                                     : apply(self, DO_LESS, next->node, best.node);
         best.node = apply(self, self->operation, best.node, next->node);
-        best.integer = eco_select(self->compiler, better, next->integer, best.integer);
+        best.integer = eco_node_select(self->compiler, better, next->integer, best.integer);
         best.bound = next->bound > best.bound ? next->bound : best.bound;
     }
     give(self, eco_symbol_new(self->compiler, best));
@@ -147,7 +147,7 @@ static void call_log(call *self) {
             apply(self, DO_DIVIDE, logarithm, eco_unary(self->compiler, DO_LOG, base));
         eco_node whole = round_down(self, apply(self, DO_ADD, quotient, constant(self, 0.5)));
         eco_node exact = apply(self, DO_EQUAL, apply(self, DO_POW, base, whole), number(self, 0));
-        give_float(self, eco_select(self->compiler, exact, whole, quotient));
+        give_float(self, eco_node_select(self->compiler, exact, whole, quotient));
     } else {
         give(self, NULL);
     }
@@ -178,7 +178,8 @@ static void call_smoothstep(call *self) {
 
 static void call_number_type(call *self) {
     eco_symbol integer = text(self, "integer");
-    give(self, eco_merge(self->compiler, argument(self, 0)->integer, integer, text(self, "float")));
+    give(self, eco_symbol_merge(self->compiler, argument(self, 0)->integer, integer,
+                                text(self, "float")));
 }
 
 /* ---- The site -------------------------------------------------------------------------------- */

@@ -84,7 +84,7 @@ static eco_symbol look_up(eco_compiler *compiler, const eco_datum *entries, size
     eco_symbol_data number = {ECO_SYMBOL_NUMBER, eco_intern(compiler, term), .bound = bound};
     number.integer = has_kind(compiler, term, ECO_DATUM_INTEGER, kinds[ECO_DATUM_INTEGER]);
     eco_node missing = has_kind(compiler, term, ECO_DATUM_NIL, kinds[ECO_DATUM_NIL]);
-    return eco_merge(compiler, missing, &eco_nil, eco_symbol_new(compiler, number));
+    return eco_symbol_merge(compiler, missing, &eco_nil, eco_symbol_new(compiler, number));
 }
 
 static eco_symbol look_up_label(eco_compiler *compiler, const eco_object *table, eco_symbol key) {
@@ -124,7 +124,7 @@ static eco_symbol look_up_number(eco_compiler *compiler, const eco_object *table
         eco_node whole = eco_unary(compiler, DO_FLOOR, key->node);
         inside = eco_and(compiler, inside, eco_binary(compiler, DO_EQUAL, whole, key->node));
     }
-    return found ? eco_merge(compiler, inside, found, &eco_nil) : NULL;
+    return found ? eco_symbol_merge(compiler, inside, found, &eco_nil) : NULL;
 }
 
 static eco_symbol read_frozen(eco_compiler *compiler, const eco_path *path, const eco_object *table,
@@ -151,7 +151,8 @@ static eco_symbol read_frozen(eco_compiler *compiler, const eco_path *path, cons
     value = &eco_nil;
     for (size_t i = 0; i < table->count; i++) {
         eco_node equal = eco_equal(compiler, key, eco_symbol_of(compiler, &table->keys[i]));
-        value = eco_merge(compiler, equal, eco_symbol_of(compiler, &table->values[i]), value);
+        value =
+            eco_symbol_merge(compiler, equal, eco_symbol_of(compiler, &table->values[i]), value);
     }
     return value;
 }
@@ -173,7 +174,8 @@ eco_symbol eco_index(eco_compiler *compiler, const eco_path *path, eco_symbol ta
     eco_symbol value = &eco_nil;
     for (const eco_entry *entry = table->table->entries; entry; entry = entry->next) {
         eco_spend(compiler, 1);
-        value = eco_merge(compiler, eco_equal(compiler, key, entry->key), entry->value, value);
+        value =
+            eco_symbol_merge(compiler, eco_equal(compiler, key, entry->key), entry->value, value);
     }
     return value;
 }
@@ -199,7 +201,7 @@ bool eco_store(eco_compiler *compiler, const eco_path *path, eco_symbol table, e
     }
     eco_node rests[2];
     eco_path_split(compiler, path, table->table->path, rests);
-    (*link)->value = eco_merge(compiler, rests[0], value, (*link)->value);
+    (*link)->value = eco_symbol_merge(compiler, rests[0], value, (*link)->value);
     return true;
 }
 

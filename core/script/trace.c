@@ -86,7 +86,7 @@ static void absorb(const frame *self, strand *into, const strand *other) {
     into->path = eco_path_join(self->compiler, other->path, into->path, &selector);
     for (int i = 0; i < self->register_count; i++) {
         into->registers[i] =
-            eco_merge(self->compiler, selector, other->registers[i], into->registers[i]);
+            eco_symbol_merge(self->compiler, selector, other->registers[i], into->registers[i]);
     }
     for (size_t i = 0; i < ECO_COUNT(into->captured); i++) {
         into->captured[i] |= other->captured[i];
