@@ -14,6 +14,10 @@ static bool is_collection(const eco_value *value) {
     return value->type == ECO_LIST || value->type == ECO_MAP || value->type == ECO_RECORD;
 }
 
+static eco_place written_at(const eco_value *value) {
+    return value->defaulted ? ECO_NOWHERE : value->place;
+}
+
 /* The text of a value that is neither a collection, a number nor a boolean. */
 static const char *text_of(eco_job *job, const eco_value *value) {
     if (value->type != ECO_COLOR) {
@@ -40,7 +44,7 @@ static json_t *to_json(eco_job *job, const eco_value *value, const char *path, j
         }
         return items;
     }
-    json_object_set_new(origins, path, eco_json_place(value->place));
+    json_object_set_new(origins, path, eco_json_place(written_at(value)));
     if (value->type == ECO_NUMBER || value->type == ECO_INTEGER) {
         bool whole = value->number == floor(value->number) && fabs(value->number) < 0x1p53;
         return whole ? json_integer((json_int_t)value->number) : json_real(value->number);
@@ -94,6 +98,19 @@ static const char *yaml_scalar(eco_job *job, const eco_value *value) {
     return yaml_text(job, text_of(job, value));
 }
 
+/* Whether "|" and the text's own lines, as eco_job_print leaves them, read back as the text. */
+static bool fits_block(const char *text) {
+    if (!text || !isgraph((unsigned char)*text)) {
+        return false;
+    }
+    for (text++; *text; text++) {
+        if (*text == '\n' ? isspace((unsigned char)text[-1]) : !isprint((unsigned char)*text)) {
+            return false;
+        }
+    }
+    return text[-1] == '\n';
+}
+
 static bool same_file(eco_place a, eco_place b) {
     return a.file && b.file ? strcmp(a.file, b.file) == 0 : a.file == b.file;
 }
@@ -106,12 +123,13 @@ static const char *lead_of(eco_job *job, const eco_value *parent, size_t index, 
     return eco_job_format(job, "%s: ", yaml_text(job, parent->items[index]->key));
 }
 
-/* A value on one line; NULL if it is too long, or if its parts were not all written at `*place`,
- * which is set to that of the first. */
-static const char *yaml_flow(eco_job *job, const eco_value *value, const eco_place **place) {
+/* A value on one line; NULL if it is too long, or if its parts were not all written on the line of
+ * `*first`, which is set to the first of them. */
+static const char *yaml_flow(eco_job *job, const eco_value *value, const eco_value **first) {
     if (value->count == 0 || !is_collection(value)) {
-        *place = *place ? *place : &value->place;
-        if (!same_file(**place, value->place) || (*place)->line != value->place.line) {
+        *first = *first ? *first : value;
+        eco_place place = written_at(*first);
+        if (!same_file(place, written_at(value)) || place.line != written_at(value).line) {
             return NULL;
         }
     }
@@ -120,7 +138,7 @@ static const char *yaml_flow(eco_job *job, const eco_value *value, const eco_pla
     }
     const char *items = "";
     for (size_t i = 0; i < value->count; i++) {
-        const char *item = yaml_flow(job, value->items[i], place);
+        const char *item = yaml_flow(job, value->items[i], first);
         if (!item || strlen(items) + strlen(item) > LONGEST_FLOW) {
             return NULL;
         }
@@ -145,11 +163,16 @@ static const char *origin(eco_job *job, eco_place place, eco_place home) {
 /* `lead` is what the first line starts with, and `indent` where the value's items start. */
 static void print_value(eco_job *job, const eco_value *value, const char *lead, int indent,
                         eco_place home) {
-    const eco_place *place = NULL;
-    const char *flow = yaml_flow(job, value, &place);
+    const eco_value *first = NULL;
+    const char *flow = yaml_flow(job, value, &first);
     if (flow) {
-        eco_job_print(job, "%-*s  # %s", COMMENT_COLUMN, eco_job_format(job, "%s%s", lead, flow),
-                      origin(job, place ? *place : value->place, home));
+        bool block = !is_collection(value) && fits_block(value->text);
+        eco_job_print(job, "%-*s  # %s", COMMENT_COLUMN,
+                      eco_job_format(job, "%s%s", lead, block ? "|" : flow),
+                      origin(job, written_at(first ? first : value), home));
+        for (const char *line = block ? value->text : ""; *line; line = strchr(line, '\n') + 1) {
+            eco_job_print(job, "%*s%.*s", indent, "", (int)strcspn(line, "\n"), line);
+        }
         return;
     }
     /* The first item shares the line of a dash, but not that of a key. */
