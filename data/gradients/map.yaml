@@ -2,15 +2,15 @@
 gradients:
   sea_water:                      # by depth in metres
     keys:
-      - [0, "#8cc9c8"]
-      - [2, "#62aec2"]
-      - [8, "#4494b8"]
+      - [0, "#6fb3c8"]
+      - [2, "#529ec0"]
+      - [8, "#418cb7"]
       - [25, "#3279aa"]
       - [80, "#255f97"]
       - [220, "#1b4a80"]
   fresh_water:
     keys:
-      - [0, "#4389b8"]
+      - [0, "#4890bc"]
       - [3, "#3b7fb2"]
       - [25, "#2a649b"]
   height_tint:                    # by height, for a world with no colours of its own

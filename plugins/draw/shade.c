@@ -240,7 +240,7 @@ const eco_stage eco_shade_step = {
         {"strength", ECO_NUMBER, "Of the hill shading; 0 for flat colours", "1", "[0, 4]"},
         {"exaggeration", ECO_NUMBER, "How much steeper than they are gentle slopes look", "2",
          "[0, 1000]"},
-        {"shadow", ECO_COLOR, "What white looks like in full shadow", "\"#3c4662\""},
+        {"shadow", ECO_COLOR, "What white looks like in full shadow", "\"#4d5674\""},
         {"tint", ECO_REFERENCE, "The ground by its height, if there is no `color`", "height_tint",
          .flags = ECO_IN_PLACE, .kind = "gradients"},
         {"sea", ECO_REFERENCE, "The sea by its depth", "sea_water", .flags = ECO_IN_PLACE,
