@@ -104,8 +104,8 @@ static void deal(const dealing *deck) {
     }
 }
 
-static const eco_shapes *merge(eco_worker *worker, const eco_shape_query *query,
-                               const eco_shapes *const *sources, size_t source_count) {
+const eco_shapes *eco_merge_points(eco_worker *worker, const eco_shape_query *query,
+                                   const eco_shapes *const *sources, size_t source_count) {
     const eco_layer *layer = &query->version->layer;
     dealing deck = {query->area, sources, source_count, 1};
     for (size_t i = 0; i < source_count; i++) {
@@ -175,7 +175,7 @@ static const eco_shapes *find_in_tiles(eco_worker *worker, const eco_shape_query
             const eco_shape_set *sets = range.entries[i]->value;
             sources[i] = &sets[query->version->slot].shapes;
         }
-        found = merge(worker, query, sources, count);
+        found = eco_merge_points(worker, query, sources, count);
     }
     for (size_t i = 0; i < count; i++) {
         eco_cache_unpin(worker->request->world->cache, range.entries[i]);
@@ -192,7 +192,7 @@ const eco_shapes *eco_find_points(eco_worker *worker, const eco_shape_query *que
     } else {
         const eco_region *region = eco_region_of(worker, node);
         const eco_shapes *all = region ? &region->shapes[query->version->slot].shapes : NULL;
-        found = all ? merge(worker, query, &all, 1) : NULL;
+        found = all ? eco_merge_points(worker, query, &all, 1) : NULL;
     }
     eco_arena_rewind(worker->values, mark);
     return found;

@@ -94,3 +94,20 @@ const eco_region *eco_region_of(eco_worker *worker, const eco_node *node) {
     }
     return entry ? entry->value : NULL;
 }
+
+const uint32_t *eco_call_nearest_sites(eco_call *call, const eco_batch *batch) {
+    if (!call->sites) {
+        return eco_running_misuse((eco_running *)call, "is not a region stage, and has no sites");
+    }
+    uint32_t *nearest = ECO_TAKE(call->scratch, uint32_t, batch->count);
+    uint32_t *numbers = ECO_TAKE(call->scratch, uint32_t, call->sites->count);
+    if (!nearest || !numbers) {
+        return NULL;
+    }
+    for (uint32_t site = 0; site < call->sites->count; site++) {
+        numbers[site] = site;
+    }
+    eco_raster raster = {call->sites->grid, false, numbers};
+    eco_raster_pick(&raster, sizeof *numbers, batch, nearest);
+    return nearest;
+}

@@ -58,6 +58,12 @@ eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, size_t li
 }
 
 const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query) {
+    bool repeats = worker->request->plan->extent.wraps &&
+                   query->version->node->stage->kind == ECO_STAGE_REGION;
+    return repeats ? eco_find_repeated(worker, query) : eco_find_once(worker, query);
+}
+
+const eco_shapes *eco_find_once(eco_worker *worker, const eco_shape_query *query) {
     return query->version->layer.type == ECO_POINTS ? eco_find_points(worker, query)
                                                     : eco_find_lines(worker, query);
 }

@@ -37,6 +37,12 @@ typedef struct eco_shape_query {
 /* Each returns NULL if the request fails. */
 const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query);
 const eco_shapes *eco_find_points(eco_worker *worker, const eco_shape_query *query);
+/* The points of `sources` that lie in the area, in order. */
+const eco_shapes *eco_merge_points(eco_worker *worker, const eco_shape_query *query,
+                                   const eco_shapes *const *sources, size_t source_count);
+/* In a world that wraps, a region's shapes stand in every copy of it. */
+const eco_shapes *eco_find_repeated(eco_worker *worker, const eco_shape_query *query);
+const eco_shapes *eco_find_once(eco_worker *worker, const eco_shape_query *query);
 const eco_shapes *eco_find_lines(eco_worker *worker, const eco_shape_query *query);
 
 #endif

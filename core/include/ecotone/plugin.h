@@ -200,6 +200,9 @@ typedef struct eco_lattice {
  * caches them, for every stage that reads the same layer at the same pitch. */
 ECO_API const void *eco_call_lattice(eco_call *call, int input, const eco_lattice *lattice);
 
+/* In a region stage, the site that is nearest to each position. The array lies in scratch. */
+ECO_API const uint32_t *eco_call_nearest_sites(eco_call *call, const eco_batch *batch);
+
 /* Says how much of a long call is done, from 0 to 1. False means that the request was cancelled. */
 ECO_API bool eco_call_progress(eco_call *call, double done);
 
