@@ -3,7 +3,7 @@ species:
   oak: {color: "#4c7a34", height: 18, width: 11}
   beech: {color: "#58883a", height: 22, width: 10}
   birch: {color: "#86ab4c", height: 15, width: 6.5}
-  maple: {color: "#8f9636", height: 16, width: 9}
+  maple: {color: "#74913a", height: 16, width: 9}
   knotwood: {color: "#3f6b3a", height: 12, width: 10}
   willow: {color: "#7fa35c", height: 12, width: 10}
   alder: {color: "#43733d", height: 15, width: 7}
@@ -29,3 +29,18 @@ species:
   dead: {color: "#6b5844", shape: bare, height: 8, width: 7}
   scrub: {color: "#7a8450", height: 1.5, width: 3}
   reed: {color: "#94a657", shape: tuft, height: 2, width: 3}
+
+  # Not trees, but scattered in the same way.
+  boulder: {color: "#8d8b86", shape: rock, height: 2, width: 3.2}
+  sandstone: {color: "#b5744a", shape: rock, height: 2.5, width: 3.6}
+  copper: {color: "#4fa08c", shape: rock, height: 1, width: 2}
+  iron: {color: "#7a4a3c", shape: rock, height: 1, width: 2}
+  gold: {color: "#d9b23c", shape: rock, height: 1, width: 1.6}
+  grass: {color: "#79a548", shape: tuft, height: 0.5, width: 0.7}
+  dry_grass: {color: "#b9a765", shape: tuft, height: 0.4, width: 0.7}
+  poppy: {color: "#d8473a", shape: tuft, height: 0.4, width: 0.6}
+  daisy: {color: "#f4f0d8", shape: tuft, height: 0.2, width: 0.5}
+  bluebell: {color: "#6a73cf", shape: tuft, height: 0.3, width: 0.5}
+  deer: {color: "#9a6b3f", shape: column, height: 1.4, width: 1.8}
+  wolf: {color: "#62666c", shape: column, height: 0.9, width: 1.5}
+  scorpion: {color: "#3d2f28", shape: column, height: 0.3, width: 1}

@@ -32,6 +32,8 @@ static const eco_kind biome_kind = {
         {"worlds", ECO_LIST, "The worlds that it joins, and with them those that extend them",
          .item = ECO_ITEM(ECO_REFERENCE, .kind = "worlds")},
         {"color", ECO_COLOR, "Of its ground, unshaded", "\"#808080\""},
+        {"tile", ECO_CHOICE, "The pattern of its ground in a map of tiles", "grass",
+         .choices = "grass leaves sand mud rock snow water"},
         {"where", ECO_MAP, "Conditions on layers, all of which must hold for it to claim ground",
          .item = &condition},
         {"suits", ECO_FUNCTION,

@@ -1,13 +1,14 @@
 /* Hill shading, and water coloured by its depth. */
 #include "draw.h"
 
-enum { HEIGHT, COLOR, WATER, WATER_KIND, WATER_LEVEL, RIVERS };
+enum { HEIGHT, COLOR, WATER, WATER_KIND, WATER_LEVEL, RIVERS, ICE };
 
 typedef struct state {
     eco_sun sun;
     float exaggeration;
     float strength;
     eco_rgb shadow; /* each channel's share that is left in full shadow */
+    eco_rgb ice;
     const eco_gradient *tint;
     const eco_gradient *sea;
     const eco_gradient *fresh;
@@ -31,6 +32,7 @@ static bool prepare(eco_setup *setup, void *context) {
                 .exaggeration = (float)eco_number(with, "exaggeration"),
                 .strength = (float)eco_number(with, "strength"),
                 .shadow = eco_rgb_scale(eco_rgb_load(&eco_get(with, "shadow")->color), 1 / 255.0F),
+                .ice = eco_rgb_load(&eco_get(with, "ice")->color),
                 .tint = eco_setup_gradient(setup, eco_get(with, "tint")),
                 .sea = eco_setup_gradient(setup, eco_get(with, "sea")),
                 .fresh = eco_setup_gradient(setup, eco_get(with, "fresh")),
@@ -177,6 +179,16 @@ ECO_KERNEL(pour, (flood water, size_t count, eco_color *restrict out), (water, c
     }
 }
 
+ECO_KERNEL(freeze,
+           (const float *cover, const float *frozen, eco_rgb ice, size_t count,
+            eco_color *restrict out),
+           (cover, frozen, ice, count, out)) {
+    for (size_t i = 0; i < count; i++) {
+        eco_rgb_store(&out[i], eco_rgb_mix(eco_rgb_load(&out[i]), ice,
+                                           cover[i] * eco_clamp(frozen[i], 0, 1)));
+    }
+}
+
 static bool draw_water(eco_call *call, const state *self) {
     /* A river less than a few pixels wide would break into beads, so strokes stand in for it. */
     const double finest_stroked = 2.5;
@@ -188,6 +200,7 @@ static bool draw_water(eco_call *call, const state *self) {
     uint8_t *salt = ECO_TAKE(call->scratch, uint8_t, count);
     eco_color *colors = ECO_TAKE(call->scratch, eco_color, 2 * count);
     const float *water = trimmed(call, WATER);
+    const float *frozen = call->in[ICE] ? trimmed(call, ICE) : NULL;
     if (eco_arena_failed(call->scratch)) {
         return false;
     }
@@ -215,6 +228,9 @@ static bool draw_water(eco_call *call, const state *self) {
         poured.fresh = colors + count;
     }
     pour(poured, count, call->out[0]);
+    if (frozen) {
+        freeze(cover, frozen, self->ice, count, call->out[0]);
+    }
     return true;
 }
 
@@ -226,12 +242,14 @@ const eco_stage eco_shade_step = {
     .name = "shade",
     .help = "Draws the map: shaded ground, water by its depth, rivers and, close up, trees",
     .kind = ECO_STAGE_DRAW,
-    .inputs = ECO_PORTS({"height", ECO_FIELD, "Metres"},
-                        {"color", ECO_COLORS, "The ground; without it, `tint`", ECO_OPTIONAL},
-                        {"water", ECO_FIELD, "Its depth", ECO_OPTIONAL},
-                        {"water_kind", ECO_LABELS, "Without it, all water is sea", ECO_OPTIONAL},
-                        {"water_level", ECO_FIELD, "For smooth shores", ECO_OPTIONAL},
-                        {"rivers", ECO_LINES, "Drawn however thin they are", ECO_OPTIONAL}),
+    .inputs =
+        ECO_PORTS({"height", ECO_FIELD, "Metres"},
+                  {"color", ECO_COLORS, "The ground; without it, `tint`", ECO_OPTIONAL},
+                  {"water", ECO_FIELD, "Its depth", ECO_OPTIONAL},
+                  {"water_kind", ECO_LABELS, "Without it, all water is sea", ECO_OPTIONAL},
+                  {"water_level", ECO_FIELD, "For smooth shores", ECO_OPTIONAL},
+                  {"rivers", ECO_LINES, "Drawn however thin they are", ECO_OPTIONAL},
+                  {"ice", ECO_FIELD, "How much of the water is frozen, from 0 to 1", ECO_OPTIONAL}),
     .outputs = ECO_PORTS({"ground", ECO_COLORS, "The map without its marks", ECO_PRIVATE}),
     .params = ECO_PARAMS(
         {"sun", ECO_NUMBER, "Where the light comes from, clockwise from north", "315",
@@ -247,6 +265,7 @@ const eco_stage eco_shade_step = {
          .kind = "gradients"},
         {"fresh", ECO_REFERENCE, "Lakes and rivers by their depth", "fresh_water",
          .flags = ECO_IN_PLACE, .kind = "gradients"},
+        {"ice", ECO_COLOR, "Frozen water", "\"#dfe9f0\""},
         {"marks_below", ECO_NUMBER, "Trees fade in as pixels get smaller than this", "4",
          "[0, 1e6]", "m"},
         {"undergrowth", ECO_LIST, "Further layers of points, drawn in order under the trees", "[]",

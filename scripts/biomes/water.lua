@@ -1,5 +1,5 @@
 -- What lies under water. The colours are those of the bed: the map draws the water over it.
-local worlds = { "continent" }
+local worlds = { "continent", "planet" }
 
 biome "ocean" { worlds = worlds, color = "#b5b08a", priority = 9, where = { water_kind = "sea" } }
 biome "lake" { worlds = worlds, color = "#7d9062", priority = 9, where = { water_kind = "lake" } }
