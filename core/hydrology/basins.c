@@ -6,10 +6,11 @@
 #include <ecotone/hydrology.h>
 #include <ecotone/maths.h>
 
-enum { BINS = 256, LEAST_SITES = 12, TRIES_PER_LAKE = 60 };
+enum { BINS = 256, LEAST_SITES = 12, TRIES_PER_LAKE = 120 };
 
-#define DISC_PER_LAKE 4.5      /* by area */
+#define DISC_PER_LAKE 5.5      /* by area */
 #define CATCHMENT_PER_LAKE 3.0 /* the least that keeps a lake full */
+#define LEAST_SPREAD 1.5       /* a round lake's is 1, and one 2.6 times as long as wide has 1.5 */
 #define RIM 0.45F              /* of the radius */
 #define RIM_SLOPE 0.13F        /* any steeper, and the disc would show as a crater */
 #define LOWEST_BED 0.2F        /* of the height that it had */
@@ -113,6 +114,29 @@ static float find_depth(const search *state, const disc *place, float sill, doub
     return 0;
 }
 
+/* Whether the lake would be long or branched, by how far it spreads from its centroid. */
+static bool is_shapely(const search *state, const disc *place, float sill, float depth) {
+    double area = 0;
+    double east = 0;
+    double south = 0;
+    double squares = 0;
+    for (size_t i = 0; i < state->count; i++) {
+        uint32_t site = state->sites[i];
+        float above = state->height[site] - sill;
+        if (above >= 0 && above < depth * state->weights[i]) {
+            double own = eco_site_area(state->graph, site);
+            double x = eco_site_x(state->graph, site) - place->x;
+            double z = eco_site_z(state->graph, site) - place->z;
+            area += own;
+            east += own * x;
+            south += own * z;
+            squares += own * (x * x + z * z);
+        }
+    }
+    double moment = squares - (east * east + south * south) / area;
+    return moment >= LEAST_SPREAD * area * area / (2 * ECO_PI);
+}
+
 static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark) {
     const eco_graph *graph = state->graph;
     disc place = {eco_site_x(graph, centre), eco_site_z(graph, centre),
@@ -123,13 +147,16 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
         return false;
     }
     float depth = find_depth(state, &place, sill, area);
-    for (size_t i = 0; depth > 0 && i < state->count; i++) {
+    if (depth == 0 || !is_shapely(state, &place, sill, depth)) {
+        return false;
+    }
+    for (size_t i = 0; i < state->count; i++) {
         float *height = &state->height[state->sites[i]];
         *height =
             eco_max(*height - depth * state->weights[i], eco_min(*height * LOWEST_BED, *height));
         state->marks[state->sites[i]] = SUNK;
     }
-    return depth > 0;
+    return true;
 }
 
 /* Lists the river sites, and returns the area of the land. */

@@ -31,7 +31,7 @@ eco_erosion eco_erosion_defaults(void) {
                          .least_slope = 0.23F,
                          .max_slope = 1.8F,
                          .creep = 60,
-                         .floodplain = 50,
+                         .floodplain = 45,
                          .roughness = 1,
                          .effort = 1};
 }
@@ -120,7 +120,7 @@ ECO_KERNEL(bend_row,
             const eco_batch *tile, size_t row, double *restrict x, double *restrict z),
            (reach, uplift, east, south, tile, row, x, z)) {
     for (size_t i = 0; i < tile->columns; i++) {
-        float bend = reach * eco_mix(3.2F, 2, eco_ruggedness(uplift[i]));
+        float bend = reach * eco_mix(3.7F, 2.3F, eco_ruggedness(uplift[i]));
         x[i] = tile->column_x[i] + bend * east[i];
         z[i] = tile->row_z[row] + bend * south[i];
     }

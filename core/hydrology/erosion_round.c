@@ -12,7 +12,7 @@ enum { SITES_PER_TASK = 1 << 14, RUN = 256 };
 
 #define JITTER 0.65F
 /* A round's length, in the time that a change takes to travel as far as a catchment is wide. */
-#define PACE 0.6F
+#define PACE 0.75F
 /* A floodplain's slope, as a share of what the ground would have without it. */
 #define PLAIN_SLOPE 0.06F
 

@@ -29,9 +29,9 @@ worlds:
         out: ranges
         with:
           lua: >
-            math.smoothstep(3600, 300, math.abs(folds) / math.sqrt(fold_slope * fold_slope + 0.0036)
+            math.smoothstep(3400, 300, math.abs(folds) / math.sqrt(fold_slope * fold_slope + 0.002)
                                      + 800 * noise("spurs", 2200, 2))
-            * math.smoothstep(-0.23, 0.37, noise("gaps", 6000) + 0.75 * math.smoothstep(0.7, 0.15, radius))
+            * math.smoothstep(-0.25, 0.35, noise("gaps", 6000) + 0.75 * math.smoothstep(0.7, 0.15, radius))
 
       # The continent and its shelf, above 0. Noise fades toward the middle, so there are bays but
       # no inland seas; ranges run out into headlands; `edge` holds it all off the frame.
@@ -40,9 +40,9 @@ worlds:
         out: mass
         with:
           lua: >
-            math.min(0.74 - radius + 0.15 * ranges
+            math.min(0.77 - radius + 0.15 * ranges
                      + 0.62 * noise("bays", 6000, 2) * math.min(1, 0.1 + 2 * radius * radius),
-                     0.81 - edge)
+                     0.8 - edge + 0.25 * math.min(noise("capes", 3600), 0))
       - name: land                # above 0: that mass with a ragged coast, and islands off it
         use: formula
         out: land
@@ -57,9 +57,9 @@ worlds:
         out: uplift
         with:
           lua: >
-            (1 + 0.6 * noise("rock", 1300, 2)) * (0.011 + 0.06 * ranges * ranges
-              + 1.15 * ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.25, land))
-                * (0.2 + 0.8 * math.smoothstep(0, 0.28, math.abs(noise("passes", 3600, 2))))
+            (1 + 0.6 * noise("rock", 1300, 2)) * (0.01 + 0.06 * ranges * ranges
+              + 1.2 * ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.2, land))
+                * (0.25 + 0.75 * math.smoothstep(0, 0.22, math.abs(noise("passes", 3600, 2))))
               + 0.2 * math.smoothstep(0.05, 0.9, noise("hills", 3500, 3)))
       - name: shape               # the land before erosion; a shelf to -30 m, then the deep
         use: formula

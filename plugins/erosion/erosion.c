@@ -47,7 +47,7 @@ const eco_stage eco_erosion_stage = {
         {"max_slope", ECO_NUMBER, "What the steepest faces tend to", "1.8", "[0.01, 100]"},
         {"creep", ECO_NUMBER, "How wide a bump the soil rounds off", "60", "[0, 100000]", "m"},
         {"floodplain", ECO_NUMBER, "Half the width of the flat beside a river that drains 1 km²",
-         "50", "[0, 10000]", "m"},
+         "45", "[0, 10000]", "m"},
         {"roughness", ECO_NUMBER, "How much chance bends valleys and starts new ones, on a grid",
          "1", "[0, 4]"},
         {"effort", ECO_NUMBER, "Multiplies the number of rounds, and the time", "1", "[0.1, 100]"}),

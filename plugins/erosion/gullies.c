@@ -6,7 +6,7 @@
 enum { RUN = 64, MOST_OCTAVES = 8, PERIOD = 1 << 16 };
 
 /* With sides as steep as the last octave's, the smallest gullies would look like fur. */
-#define FADING 0.75F
+#define FADING 0.8F
 
 typedef struct settings {
     double spacing;
@@ -167,8 +167,8 @@ const eco_stage eco_gullies_stage = {
     .params = ECO_PARAMS(
         {"spacing", ECO_NUMBER, "From one of the largest gullies to the next", "60",
          "[0.1, 100000]", "m"},
-        {"octaves", ECO_INTEGER, "How many sizes, each half the last", "4", "[1, 8]"},
-        {"depth", ECO_NUMBER, "The slope of their sides, as a share of the hill's", "0.36",
+        {"octaves", ECO_INTEGER, "How many sizes, each half the last", "5", "[1, 8]"},
+        {"depth", ECO_NUMBER, "The slope of their sides, as a share of the hill's", "0.34",
          "[0, 1]"},
         {"gentle", ECO_NUMBER, "The slope below which they fade out", "0.05", "[0.001, 10]"},
         {"shore", ECO_NUMBER, "The height below which they fade out, to leave the coast alone", "6",

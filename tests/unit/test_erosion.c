@@ -162,7 +162,7 @@ static void test_the_sea_floor_stays_and_all_land_drains(void **state) {
 }
 
 static void test_a_low_base_level_drowns_valleys(void **state) {
-    island land = make_island(*state, test_grid(*state, 128, 128, 4000, 4000), 0.05F);
+    island land = make_island(*state, test_grid(*state, 128, 128, 4000, 4000), 0.02F);
     eco_erosion erosion = eco_erosion_defaults();
     erosion.base_level = -8;
     erode(*state, &land, &erosion);
