@@ -19,7 +19,7 @@ enum { ECO_ZERO, ECO_ONE, ECO_NEVER = ECO_ZERO, ECO_ALWAYS = ECO_ONE };
 
 typedef struct eco_term {
     eco_operation operation;
-    eco_node operands[3]; /* ECO_ZERO where unused */
+    eco_node operands[ECO_OPERANDS]; /* ECO_ZERO where unused */
     double constant;
     size_t index; /* these two as in eco_step */
     const eco_datum *table;

@@ -11,7 +11,10 @@ int eco_operand_count(eco_operation operation) {
     return (size_t)operation < ECO_COUNT(counts) ? counts[operation] : 0;
 }
 
-static double fold(eco_operation operation, double a, double b, double c) {
+static double fold(eco_operation operation, double a, double b) {
+    /* Operations with more operands are not folded here. */
+    const double c = 0;
+    const double d = 1;
     switch (operation) {
         ECO_OPERATIONS(FOLD)
     default:
@@ -28,7 +31,7 @@ static bool same_term(const eco_term *a, const eco_term *b) {
 
 static eco_node *find_bucket(const eco_compiler *compiler, const eco_term *term) {
     uint64_t hash = eco_hash(eco_double_bits(term->constant), term->index * 64 + term->operation);
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < ECO_OPERANDS; i++) {
         hash = eco_hash(hash, (uint64_t)term->operands[i]);
     }
     for (;; hash++) {
@@ -77,7 +80,7 @@ eco_node eco_binary(eco_compiler *compiler, eco_operation operation, eco_node a,
     double second = 0;
     bool fixed_second = eco_is_constant(compiler, b, &second);
     if (eco_is_constant(compiler, a, &first) && fixed_second) {
-        return eco_constant(compiler, fold(operation, first, second, 0));
+        return eco_constant(compiler, fold(operation, first, second));
     }
     if (operation == DO_POW && fixed_second && second == 2) {
         return eco_binary(compiler, DO_MULTIPLY, a, a);

@@ -11,7 +11,7 @@
 #include "script/routine.h"
 #include "script/site.h"
 
-/* Each operation, the number of its operands, and its value for operands a, b and c. */
+/* Each operation, the number of its operands, and its value for operands a to d. */
 #define ECO_OPERATIONS(X) \
     X(ADD, 2, a + b) \
     X(SUBTRACT, 2, a - b) \
@@ -39,7 +39,10 @@
     X(NOT, 1, 1 - a) \
     X(AND, 2, (a) * (b)) \
     X(NEITHER, 2, a + b == 0 ? 1.0 : 0.0) \
-    X(SELECT, 3, a != 0 ? b : c)
+    X(SELECT, 3, a != 0 ? b : c) \
+    X(IF_LESS, 4, a < b ? c : d) \
+    X(IF_AT_MOST, 4, a <= b ? c : d) \
+    X(IF_EQUAL, 4, a == b ? c : d)
 
 typedef enum eco_operation {
 #define ECO_NAME_OPERATION(name, operands, value) DO_##name,
@@ -56,6 +59,7 @@ typedef enum eco_operation {
 } eco_operation;
 
 enum {
+    ECO_OPERANDS = 4,
     ECO_BLOCK = 32,        /* sites; a constant is stored as one block */
     ECO_CHUNK_SITES = 256, /* so that a dozen live values stay in the first cache */
 };
@@ -64,7 +68,7 @@ enum {
 typedef struct eco_step {
     eco_operation operation;
     int out;
-    int operands[3];
+    int operands[ECO_OPERANDS];
     size_t index; /* for a look-up, the length of `table` */
     const eco_datum *table;
 } eco_step;

@@ -12,25 +12,22 @@ ECO_INLINE operand find_operand(const eco_program_run *run, int index) {
                      : (operand){run->slots + (size_t)index * ECO_CHUNK_SITES, ECO_BLOCK};
 }
 
+/* The inner loop has a fixed length, and so becomes a few vector instructions in a row. */
 #define DEFINE_KERNEL(name, operands, value) \
-    ECO_INLINE void block_##name(double *restrict out, const double *first, const double *second, \
-                                 const double *third) { \
+    ECO_INLINE void block_##name(double *restrict out, const operand *in, size_t block) { \
         for (size_t i = 0; i < ECO_BLOCK; i++) { \
-            double a = first[i]; \
-            double b = second[i]; \
-            double c = third[i]; \
-            (void)b; \
-            (void)c; \
+            double a = in[0].values[block * in[0].stride + i]; \
+            double b = in[1].values[block * in[1].stride + i]; \
+            double c = in[2].values[block * in[2].stride + i]; \
+            double d = in[3].values[block * in[3].stride + i]; \
+            (void)b, (void)c, (void)d; \
             out[i] = value; \
         } \
     } \
-    static void run_##name(double *out, const operand *in, size_t blocks) { \
-        operand a = in[0]; \
-        operand b = in[1]; \
-        operand c = in[2]; \
-        for (size_t i = 0; i < blocks; i++) { \
-            block_##name(out + i * ECO_BLOCK, a.values + i * a.stride, b.values + i * b.stride, \
-                         c.values + i * c.stride); \
+    static void run_##name(double *out, const operand *given, size_t blocks) { \
+        const operand in[ECO_OPERANDS] = {given[0], given[1], given[2], given[3]}; \
+        for (size_t block = 0; block < blocks; block++) { \
+            block_##name(out + block * ECO_BLOCK, in, block); \
         } \
     }
 
@@ -55,21 +52,18 @@ ECO_INLINE double value_at(operand from, size_t index) {
     return from.values[from.stride > 0 ? index : 0];
 }
 
-/* Without a branch, so that it is vectorised: the exponent of anything else is all ones. */
-ECO_INLINE bool all_finite(const double *values, size_t count) {
-    uint64_t carries = 0;
-    for (size_t i = 0; i < count; i++) {
-        carries |= eco_double_bits(fabs(values[i])) + (UINT64_C(1) << 52);
-    }
-    return carries >> 63 == 0;
+/* Its top bit is set unless the value is finite, so that many can be tested without a branch. */
+ECO_INLINE uint64_t overflow_of(double value) {
+    return eco_double_bits(fabs(value)) + (UINT64_C(1) << 52);
 }
 
 static void run_remainder(double *out, const operand *in, size_t blocks) {
     run_QUICK_REMAINDER(out, in, blocks);
-    if (all_finite(out, blocks * ECO_BLOCK)) {
-        return;
-    }
+    uint64_t overflow = 0;
     for (size_t i = 0; i < blocks * ECO_BLOCK; i++) {
+        overflow |= overflow_of(out[i]);
+    }
+    for (size_t i = 0; overflow >> 63 && i < blocks * ECO_BLOCK; i++) {
         out[i] = isnan(out[i]) ? fmod(value_at(in[0], i), value_at(in[1], i)) : out[i];
     }
 }
@@ -122,8 +116,10 @@ static void run_chunk(const eco_program_run *run, size_t first, size_t count) {
     for (size_t i = 0; i < run->program->step_count; i++) {
         const eco_step *step = &run->program->steps[i];
         double *out = run->slots + (size_t)step->out * ECO_CHUNK_SITES;
-        operand in[3] = {find_operand(run, step->operands[0]), find_operand(run, step->operands[1]),
-                         find_operand(run, step->operands[2])};
+        operand in[ECO_OPERANDS];
+        for (int j = 0; j < ECO_OPERANDS; j++) {
+            in[j] = find_operand(run, step->operands[j]);
+        }
         if (step->operation <= DO_REMAINDER) {
             kernels[step->operation](out, in, blocks);
         } else if (step->operation <= DO_LOOK_UP_KIND) {
@@ -134,18 +130,28 @@ static void run_chunk(const eco_program_run *run, size_t first, size_t count) {
     }
 }
 
+/* Whether all are finite. */
+static bool store_result(double *restrict out, operand result, size_t count) {
+    if (result.stride == 0) {
+        for (size_t i = 0; i < count; i++) {
+            out[i] = result.values[0];
+        }
+        return isfinite(result.values[0]);
+    }
+    uint64_t overflow = 0;
+    for (size_t i = 0; i < count; i++) {
+        out[i] = result.values[i];
+        overflow |= overflow_of(result.values[i]);
+    }
+    return overflow >> 63 == 0;
+}
+
 /* Whether all of the chunk is beyond doubt. */
 static bool store_results(const eco_program_run *run, size_t first, size_t count) {
     bool sound = true;
     for (size_t i = 0; i < run->result_count; i++) {
         operand result = find_operand(run, run->program->results[i]);
-        double *out = run->call->results[i] + first;
-        size_t piece = result.stride > 0 ? count : ECO_BLOCK;
-        for (size_t done = 0; done < count; done += piece) {
-            memcpy(out + done, result.values,
-                   (count - done < piece ? count - done : piece) * sizeof *out);
-        }
-        sound &= all_finite(result.values, piece);
+        sound &= store_result(run->call->results[i] + first, result, count);
     }
     operand doubt = find_operand(run, run->program->doubt);
     size_t doubts = doubt.stride > 0 ? count : 1;

@@ -21,9 +21,29 @@ typedef struct scheduler {
     int spare_count;
 } scheduler;
 
-/* Takes the negations of an AND's operands into the operation. */
+/* Makes one operation of a select and the comparison that decides it, if it is one. */
+static bool fuse(const eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no,
+                 eco_term *fused) {
+    const eco_term *test = &compiler->terms[condition];
+    if (test->operation == DO_NOT) {
+        return fuse(compiler, test->operands[0], no, yes, fused);
+    }
+    if (test->operation < DO_LESS || test->operation > DO_EQUAL) {
+        return false;
+    }
+    *fused = (eco_term){(eco_operation)(test->operation - DO_LESS + DO_IF_LESS),
+                        {test->operands[0], test->operands[1], yes, no}};
+    return true;
+}
+
+/* Takes comparisons and negations into the operation that uses them, which saves their steps. */
 static eco_term lower(const eco_compiler *compiler, eco_term term) {
-    if (term.operation != DO_AND) {
+    const eco_node *operands = term.operands;
+    if (term.operation == DO_SELECT) {
+        fuse(compiler, operands[0], operands[1], operands[2], &term);
+    }
+    if (term.operation != DO_AND || fuse(compiler, operands[0], operands[1], ECO_NEVER, &term) ||
+        fuse(compiler, operands[1], operands[0], ECO_NEVER, &term)) {
         return term;
     }
     const eco_term *a = &compiler->terms[term.operands[0]];
@@ -91,7 +111,7 @@ static void place_step(scheduler *self, entry *next) {
     *step = (eco_step){term->operation, next->place, {0}, term->index, term->table};
     step->index = term->operation == DO_PATTERN ? keep_pattern(self, term->index) : term->index;
     int count = eco_operand_count(term->operation);
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < ECO_OPERANDS; i++) {
         step->operands[i] = self->entries[term->operands[i < count ? i : 0]].place;
     }
     for (int i = 0; i < count; i++) {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { LONGEST_TEXT = 1000 };
+enum { LONGEST_TEXT = 1000, BYTES_PER_STEP = 64 };
 
 const eco_symbol_data eco_nil = {ECO_SYMBOL_FROZEN};
 
@@ -51,6 +51,7 @@ eco_symbol eco_symbol_of(eco_compiler *compiler, const eco_datum *datum) {
     case ECO_DATUM_FLOAT:
         return eco_float(compiler, eco_constant(compiler, datum->number));
     default:
+        eco_spend(compiler, (int)(datum->size / BYTES_PER_STEP));
         return eco_symbol_new(compiler, (eco_symbol_data){ECO_SYMBOL_FROZEN, .datum = *datum});
     }
 }

@@ -212,6 +212,7 @@ static void call_pattern(call *self, bool cells) {
     if (compiler->pattern_count == ECO_MAX_PATTERNS) {
         eco_obstruct(compiler, "it uses %d or more patterns", ECO_MAX_PATTERNS);
     }
+    eco_spend(compiler, (int)pattern.octaves);
     pattern.stream = eco_hash_name(compiler->routine->binding.stream, name->datum.text);
     size_t index = eco_pattern_add(compiler->patterns, &compiler->pattern_count, &pattern);
     for (size_t i = 0; i <= cells; i++) {
@@ -326,6 +327,8 @@ static void call_pairs(call *self) {
     if (!eco_is_frozen(argument(self, 0), ECO_DATUM_TABLE)) {
         eco_obstruct(self->compiler, "it calls pairs on something other than a constant table");
     }
+    /* The interpreter pays for every key, even if the loop ends early. */
+    eco_spend(self->compiler, (int)argument(self, 0)->datum.object->count);
     give(self, eco_builtin_symbol(self->compiler, "next pair"));
     give(self, argument(self, 0));
 }

@@ -68,7 +68,7 @@ static void noise_and_cells_wrap_with_the_world(void **state) {
     stand *on = *state;
     on->binding.result_count = 3;
     on->binding.extent = (eco_extent){true, true, {0, 0, 200, 250}};
-    assert_ran(on, run_text(on, "noise('hills', 70, 2), noise('a', 45), noise('b', 30)"));
+    assert_ran(on, run_text(on, "noise('hills', 70, 2), cell('pits', 45)"));
     for (int result = 0; result < 3; result++) {
         const double *values = on->results[result];
         assert_true(fabs(values[1] - values[8]) > 1e-3);
@@ -76,6 +76,11 @@ static void noise_and_cells_wrap_with_the_world(void **state) {
             assert_true(fabs(values[i] - values[i + 20]) < 1e-3);
             assert_true(fabs(values[i] - values[i + 10 * SITE_COLUMNS]) < 1e-3);
         }
+    }
+    /* A distance changes no faster than the position, across the seam too. */
+    for (int i = 1; i < SITES; i++) {
+        assert_true(i % SITE_COLUMNS == 0 ||
+                    fabs(on->results[1][i] - on->results[1][i - 1]) < 10.01);
     }
 }
 
