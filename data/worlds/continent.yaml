@@ -24,17 +24,18 @@ worlds:
         with: {wavelength: 9000, octaves: 2, gain: 0.3, range: [-1000, 1000],
                warp: 900, warp_wavelength: 5000, warp_octaves: 1}
       - {name: fold_slope, use: slope, in: folds, out: fold_slope, with: {step: 60}}
-      - name: ranges              # 1 on a crest, 0 from 3.3 km away; broken up toward the coast
+      - name: ranges              # 1 on a crest, 0 from 3.4 km away; broken up toward the coast
         use: formula
         out: ranges
         with:
           lua: >
             math.smoothstep(3400, 300, math.abs(folds) / math.sqrt(fold_slope * fold_slope + 0.002)
-                                     + 800 * noise("spurs", 2200, 2))
-            * math.smoothstep(-0.25, 0.35, noise("gaps", 6000) + 0.75 * math.smoothstep(0.7, 0.15, radius))
+                                       + 800 * noise("spurs", 2200, 2))
+            * math.smoothstep(-0.25, 0.35, noise("gaps", 6000)
+                                           + 0.75 * math.smoothstep(0.7, 0.15, radius))
 
-      # The continent and its shelf, above 0. Noise fades toward the middle, so there are bays but
-      # no inland seas; ranges run out into headlands; `edge` holds it all off the frame.
+      # Above 0, the continent: 0.77 makes about half the map land. Bays fade toward the middle,
+      # which stays whole; ranges run out into headlands; the last line keeps it off the frame.
       - name: mass
         use: formula
         out: mass
@@ -52,7 +53,9 @@ worlds:
                      0.3 * noise("islands", 1900, 4) + 0.35 * math.min(mass, -0.1) - 0.055)
             - 0.3 * math.smoothstep(0.85, 1.05, edge)
 
-      - name: uplift              # plains, foothills, ranges and lone hills, in harder and softer rock
+      # Harder and softer rock, times: plains, foothills, ranges and lone hills. Ranges are cubed to
+      # leave room for plains, and split by passes; 1.2 puts the highest peak near 1200 m.
+      - name: uplift
         use: formula
         out: uplift
         with:
@@ -61,7 +64,7 @@ worlds:
               + 1.2 * ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.2, land))
                 * (0.25 + 0.75 * math.smoothstep(0, 0.22, math.abs(noise("passes", 3600, 2))))
               + 0.2 * math.smoothstep(0.05, 0.9, noise("hills", 3500, 3)))
-      - name: shape               # the land before erosion; a shelf to -30 m, then the deep
+      - name: shape               # the land before erosion; a shelf, then the deep at -200 m
         use: formula
         out: height
         with:
@@ -73,9 +76,10 @@ worlds:
       - {name: coarse_uplift, use: resample, in: uplift, out: uplift, sites: {grid: 256}}
       - {name: coarse_shape, use: resample, in: height, out: height, sites: {grid: 256}}
 
-      # Rivers cut down to a sea that was lower than today's, which has drowned their mouths.
+      # Rivers cut down to a sea 7 m lower than today's, which has drowned their mouths. The stages
+      # below need only `height` from this one, so any other source of heights can replace it.
       - {name: erosion, use: erosion, with: {base_level: -7}}
-      - {name: basins, use: basins, with: {share: 0.02}}
+      - {name: basins, use: basins, with: {share: 0.02}}   # lakes, on 2% of the land
       - {name: gullies, use: gullies}   # what is finer than the sites, for close views
 
       # ---- Climate: a whole continent's, squeezed into 16 km ----
