@@ -27,7 +27,7 @@ typedef struct scanner {
 
 static void move_to(scanner *scan, const char *to) {
     for (; scan->at < to && scan->at < scan->end; scan->at++) {
-        scan->line += *scan->at == '\n';
+        scan->line += *scan->at == '\n' || (*scan->at == '\r' && scan->at[1] != '\n');
     }
 }
 
@@ -57,8 +57,9 @@ static void skip_space(scanner *scan) {
         }
         scan->at += 2;
         if (!skip_long_bracket(scan)) {
-            const char *end = memchr(scan->at, '\n', (size_t)(scan->end - scan->at));
-            scan->at = end ? end : scan->end;
+            while (scan->at < scan->end && *scan->at != '\n' && *scan->at != '\r') {
+                scan->at++;
+            }
         }
     }
 }

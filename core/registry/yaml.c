@@ -8,6 +8,10 @@
 
 enum { MOST_VALUES = 2000000 };
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static const char false_space[] = "this line has a no-break space: replace it with a plain one";
+
 typedef struct anchor {
     const char *name;
     eco_raw *node; /* NULL until its end has been read */
@@ -18,6 +22,7 @@ typedef struct anchor {
 /* What libyaml passes over, but explains a mistake. Columns count from 1, and 0 is none. */
 typedef struct line_notes {
     int tab;
+    int false_space;
     int color; /* an unquoted colour, which YAML takes for a comment */
 } line_notes;
 
@@ -78,6 +83,8 @@ static void take_notes(reader *yaml) {
             column = 0;
         } else if (letter == '\t' && !line.tab && strchr("\n-", last)) {
             line.tab = column;
+        } else if (strncmp(&yaml->text.bytes[i], NO_BREAK_SPACE, 2) == 0 && strchr("\n:-", last)) {
+            line.false_space = column;
         } else if (letter == '#' && !line.color && strchr(":,[-", last) &&
                    starts_with_color(&yaml->text.bytes[i])) {
             line.color = column;
@@ -136,11 +143,20 @@ static void report_syntax(reader *yaml) {
                          "YAML does not allow a tab here: indent with spaces");
         return;
     }
+    /* A key that such a space has spoilt runs on into the next line, where the parser notices. */
+    for (size_t at = yaml->previous_end.line; at <= line; at++) {
+        int column = notes_on(yaml, at).false_space;
+        if (column) {
+            eco_loader_error(yaml->loader, place_at(yaml, at, (size_t)column - 1), "%s",
+                             false_space);
+            return;
+        }
+    }
     if (parser->context && strstr(parser->context, "flow") && report_swallowed_brackets(yaml)) {
         return;
     }
     const char *context = "";
-    if (parser->context && !yaml->one_place) {
+    if (parser->context && parser->context_mark.line != line && !yaml->one_place) {
         context = eco_loader_format(yaml->loader, ", %s that starts on line %zu", parser->context,
                                     parser->context_mark.line + 1);
     }
@@ -202,11 +218,20 @@ static eco_raw *read_alias(reader *yaml, int depth) {
     return (*slot)->node;
 }
 
+/* Text copied from a web page has no-break spaces, which YAML takes for letters. */
+static bool has_false_space(const char *text) {
+    const char *at = strstr(text, NO_BREAK_SPACE);
+    return at && (at == text || at[-1] == ':' || at[-1] == '-' || !at[strlen(NO_BREAK_SPACE)]);
+}
+
 static eco_raw *read_scalar(reader *yaml) {
     const char *text = (const char *)yaml->event.data.scalar.value;
     eco_form form = ECO_FORM_SCALAR;
     if (strlen(text) != yaml->event.data.scalar.length) {
         return give_up(yaml, here(yaml), "text may not hold a zero character");
+    }
+    if (yaml->event.data.scalar.plain_implicit && has_false_space(text)) {
+        return give_up(yaml, here(yaml), false_space);
     }
     if (yaml->event.data.scalar.plain_implicit && (!*text || eco_is_null_word(text))) {
         form = *text ? ECO_FORM_NULL : ECO_FORM_BLANK;

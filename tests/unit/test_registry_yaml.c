@@ -100,6 +100,11 @@ static void ambiguous_forms_name_cause_and_cure(void **state) {
         {"trees:\n  a: {density:1}\n", "unknown key \"density:1\": put a space after the colon"},
         {"species: {a: {}}\n---\nspecies: {b: {}}\n", "a.yaml:2:1: error: a second YAML document"},
         {"species:\n  caf\xe9: {}\n", "a.yaml:2:1: error: invalid trailing UTF-8 octet: save the"},
+        {"trees:\n  a:\n    density:\u00a01\n    max_slope: 2\n",
+         "error: this line has a no-break space"},
+        {"species:\n  a: {}\n  b:\n    color: '#fff'\n    extends:\u00a0a\n",
+         "a.yaml:5:13: error: this line has a no-break space"},
+        {"species:\n\u00a0\u00a0oak: {}\n", "a.yaml:2:1: error: this line has a no-break space"},
         {"trees: {a: {density: 5 m}}", "found \"5 m\": write the number alone"},
         {"trees:\n  a:\n    density: 1\n    scale_variation: 1, 2\n", "a list needs [brackets]"},
         {"trees:\n  a:\n    density:\n", "3:5: error: trees.a.density: expected a number, but "
