@@ -1,5 +1,6 @@
 ---@meta
 -- Annotations for the Lua Language Server. See lua.md.
+-- luacheck: no unused, ignore 122
 
 ---A position, and the layers there: a field is a number, and labels are a string.
 ---@class Site

@@ -206,10 +206,11 @@ static eco_digest find_identity(const freezer *self, const eco_object *object) {
 /* Finishes `first` and the objects above it on the stack, all of which reach each other. */
 static void finish_component(freezer *self, eco_object *first) {
     eco_digest whole = {0};
-    for (const eco_object *member = self->waiting; member != first->below; member = member->below) {
+    for (const eco_object *member = self->waiting; member && member->rank >= first->rank;
+         member = member->below) {
         eco_digest_add(&whole, member->content);
     }
-    while (self->waiting != first->below) {
+    while (self->waiting && self->waiting != first->below) {
         eco_object *member = self->waiting;
         self->waiting = member->below;
         member->content = whole;

@@ -193,7 +193,7 @@ bool eco_routine_run(const eco_routine *routine, eco_machine *machine,
     bool done = false;
     if (!routine->program) {
         done = eco_interpret(routine, machine, call);
-    } else if (is_sparse(routine, call->batch, allowed)) {
+    } else if (call->mask && is_sparse(routine, call->batch, allowed)) {
         done = run_gathered(routine, machine, call, allowed);
     } else {
         done = run_program(routine, machine, call);
