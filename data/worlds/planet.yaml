@@ -4,7 +4,7 @@ worlds:
     size: 20480
     wrap: true                    # noise repeats with the map, and so does everything else
     sites: {grid: 640}
-    height_range: [-1600, 1400]
+    height_range: [-600, 1900]
     params:
       rains:
         default: dry_middle
@@ -14,10 +14,18 @@ worlds:
       - name: base
         use: noise
         out: height
-        with: {wavelength: 4096, octaves: 9, gain: 0.47, range: [-640, 1000]}
+        with: {wavelength: 5120, octaves: 9, gain: 0.43, range: [-640, 960]}
       # Deeper than the noise is high, so that every border is sea.
       - {name: falloff, use: falloff, with: {size: 20480, depth: 1050, breadth: 4.5}}
       - {name: plains, use: curve, in: height, out: height, with: {gradient: planet_heights}}
+      - name: crests
+        use: noise
+        out: crests
+        with: {fractal: ridged, wavelength: 1280, octaves: 5, gain: 0.45, range: [-0.5, 0.4]}
+      - name: ranges              # the higher the ground, the more it is ridged
+        use: formula
+        out: height
+        with: {lua: "height + crests * math.max(height - 130, 0)"}
 
       - name: latitude            # degrees from the middle row
         use: formula
@@ -39,8 +47,8 @@ worlds:
         with: {lua: "rain * wetness / (1 + math.max(height, 0) / 2000)"}
 
       - {name: lie, use: slope, with: {step: 20}}
-      - {name: springs, use: springs, with: {spacing: 520, min_height: 110, chance: 0.45}}
-      - {name: rivers, use: rivers, with: {width: 16, lake_area: 4000}}
+      - {name: springs, use: springs, with: {spacing: 520, min_height: 90, chance: 0.5}}
+      - {name: rivers, use: rivers, with: {width: 20, lake_area: 60000}}
 
       - {name: climates, use: table, with: {table: planet}}
       - {name: biomes, use: biomes, with: {blend: 75, edge: 0.6}}
@@ -79,4 +87,9 @@ biomes:
   mountain:
     worlds: [planet]
     color: "#968c80"
-    where: {height: {min: 520}}
+    where: {height: {min: 480}}
+  snowcap:
+    worlds: [planet]
+    color: "#f1f4f8"
+    priority: 1
+    where: {height: {min: 480}, temperature: {max: -1}}

@@ -21,11 +21,11 @@ local function terraced(height, step)
 end
 
 biome "canyon" {
-  color = "#cf9a62",
+  color = "#c99b6c",
   -- Mesas, with desert valleys along the lines where the noise passes through 0.
   relief = function(site)
-    local from_valley = math.abs(site:noise("valleys", 520, 2) + 0.11 * site:noise("spurs", 75, 4))
-    return terraced(56 * math.smoothstep(0.03, 0.5, from_valley), 14)
+    local from_valley = math.abs(site:noise("valleys", 400, 2) + 0.06 * site:noise("spurs", 80, 3))
+    return terraced(56 * math.smoothstep(0.02, 0.42, from_valley), 14)
   end,
   trees = "canyon",
   scatter = { rocks = "canyon_rocks", ores = "ores", grass = "sparse_grass", mobs = "canyon_mobs" },
