@@ -26,11 +26,12 @@ int eco_attribute_find(const eco_layer *layer, const char *name) {
 }
 
 const char *eco_layer_type_name(eco_layer_type type) {
-    static const char *const names[] = {"field", "labels", "colours", "points", "lines"};
+    static const char *const names[] = {"field", "labels", "colours", "points",
+                                        "lines", "sites",  "mesh"};
     return names[type];
 }
 
 size_t eco_value_size(eco_layer_type type) {
-    static const size_t sizes[] = {sizeof(float), sizeof(eco_label), sizeof(eco_color), 0, 0};
+    static const size_t sizes[] = {sizeof(float), sizeof(eco_label), sizeof(eco_color), 0, 0, 0, 0};
     return sizes[type];
 }

@@ -198,11 +198,10 @@ static void add_ports(eco_job *job, json_t *entries, const char *path, const eco
 }
 
 static json_t *describe_steps(eco_job *job, const eco_stage *step) {
-    static const char *const kinds[] = {[ECO_STAGE_FIELD] = "field",
-                                        [ECO_STAGE_REGION] = "region",
-                                        [ECO_STAGE_FEATURE] = "feature",
-                                        [ECO_STAGE_DRAW] = "draw",
-                                        [ECO_STAGE_EXPORT] = "export"};
+    static const char *const kinds[] = {
+        [ECO_STAGE_FIELD] = "field",   [ECO_STAGE_SITES] = "sites",
+        [ECO_STAGE_REGION] = "region", [ECO_STAGE_FEATURE] = "feature",
+        [ECO_STAGE_DRAW] = "draw",     [ECO_STAGE_EXPORT] = "export"};
     json_t *steps = json_array();
     for (; step; step = step->next) {
         json_t *entry =

@@ -58,6 +58,11 @@ const eco_layer *eco_call_layer(const eco_call *call, int input) {
     return known ? (const eco_layer *)node->inputs[input].source : NULL;
 }
 
+const eco_layer *eco_running_written(const eco_running *running, int output) {
+    bool known = running->products && output >= 0 && (size_t)output < running->node->output_count;
+    return known ? &running->node->outputs[output]->layer : NULL;
+}
+
 const eco_version *eco_running_source(eco_running *running, int input) {
     const eco_layer *layer = eco_call_layer(&running->call, input);
     return layer ? (const eco_version *)layer
@@ -67,7 +72,8 @@ const eco_version *eco_running_source(eco_running *running, int input) {
 const eco_version *eco_running_values(eco_running *running, int input) {
     const eco_version *source = eco_running_source(running, input);
     if (source && eco_value_size(source->layer.type) == 0) {
-        return eco_running_misuse(running, "asked points or lines for their value at a position");
+        return eco_running_misuse(running,
+                                  "asked for the value at a position of a layer that has none");
     }
     return source;
 }

@@ -9,10 +9,10 @@ typedef struct eco_running {
     eco_parallel parallel;
     eco_worker *worker;
     const eco_node *node;
-    eco_frame *frame;              /* field and draw */
-    eco_arena *keep;               /* region and feature: where results go */
-    struct eco_shape_set *emitted; /* region and feature: by slot */
-    struct eco_output *output;     /* export */
+    eco_frame *frame;             /* field and draw */
+    eco_arena *keep;              /* sites, region and feature: where results go */
+    struct eco_product *products; /* likewise, by slot */
+    struct eco_output *output;    /* export */
 } eco_running;
 
 /* Fills in what every kind of stage gets. */
@@ -25,6 +25,9 @@ void *eco_running_misuse(eco_running *running, const char *what);
 const eco_version *eco_running_source(eco_running *running, int input);
 /* The same, for an input that has a value at each position. */
 const eco_version *eco_running_values(eco_running *running, int input);
+
+/* The layer of an output for which the stage may emit, or NULL. */
+const eco_layer *eco_running_written(const eco_running *running, int output);
 
 /* Checks the values, points and lines that a stage has written. */
 bool eco_check_outputs(const eco_running *running);

@@ -3,6 +3,7 @@
 #include "engine/evaluate.h"
 
 #include "engine/call.h"
+#include "engine/region.h"
 
 #include <string.h>
 
@@ -81,22 +82,8 @@ static void *take_values(eco_frame *frame, const eco_version *version) {
 }
 
 static bool read_region(eco_frame *frame, const eco_version *version, void **values) {
-    const eco_node *node = version->node;
-    const eco_region *region = eco_region_of(frame->worker, node);
-    *values = region ? take_values(frame, version) : NULL;
-    if (!*values) {
-        return false;
-    }
-    eco_raster raster = {node->sites, frame->worker->request->plan->extent.wraps,
-                         region->values[version->slot]};
-    const eco_node *charged = eco_worker_charge(frame->worker, node);
-    if (version->layer.type == ECO_FIELD) {
-        eco_raster_sample(&raster, version->reading, &frame->batch, *values);
-    } else {
-        eco_raster_pick(&raster, eco_value_size(version->layer.type), &frame->batch, *values);
-    }
-    eco_worker_charge(frame->worker, charged);
-    return true;
+    *values = take_values(frame, version);
+    return *values && eco_read_region(frame, version, *values);
 }
 
 /* The same pixels, with a margin around them. */

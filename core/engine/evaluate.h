@@ -11,7 +11,8 @@ typedef struct eco_frame {
     const eco_grid *pixels; /* NULL unless the batch is a part of these, starting at: */
     int64_t column;
     int64_t row;
-    void ***outputs; /* by node and slot; NULL until needed */
+    void ***outputs;                /* by node and slot; NULL until needed */
+    struct eco_location *locations; /* of the positions, in the meshes that have been read */
 } eco_frame;
 
 /* A version's values at the frame's positions; NULL if the request fails. */
@@ -32,14 +33,5 @@ bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch 
                   const eco_grid *pixels);
 /* A batch of a grid's cells, without `x` and `z`. False when out of memory. */
 bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch);
-
-/* A region stage's results. */
-typedef struct eco_region {
-    void *const *values;                /* by slot; NULL for points and lines */
-    const struct eco_shape_set *shapes; /* by slot */
-} eco_region;
-
-/* Simulates the node's region unless it is cached. It is valid until the request ends. */
-const eco_region *eco_region_of(eco_worker *worker, const eco_node *node);
 
 #endif

@@ -55,10 +55,17 @@ struct eco_node {
     size_t answer_count;
     eco_answer *answers;
 
-    eco_grid sites;   /* region */
-    size_t margin;    /* draw */
-    double tile_size; /* feature */
+    eco_grid sites;       /* region: its bounds, and its cells unless it runs on */
+    const eco_node *mesh; /* the sites of this node */
+    bool carries;         /* sites: some region stage runs on them */
+    size_t margin;        /* draw */
+    double tile_size;     /* feature */
 };
+
+/* Whether it runs once for a whole region. */
+ECO_INLINE bool eco_is_simulated(const eco_node *node) {
+    return node->stage->kind == ECO_STAGE_REGION || node->stage->kind == ECO_STAGE_SITES;
+}
 
 typedef struct eco_plan {
     eco_arena *arena;

@@ -1,7 +1,7 @@
 /* Finds the points in a rectangle. A feature stage is run on the squares of a fixed lattice, each
  * cached, so that what it emits cannot depend on what was asked for. */
 #include "engine/call.h"
-#include "engine/shapes.h"
+#include "engine/region.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,17 +11,17 @@ static const void *run_feature_tile(eco_worker *worker, const eco_cell *cell, ec
     eco_running running;
     eco_running_begin(&running, worker, node);
     running.keep = arena;
-    running.emitted = ECO_CLEAR(arena, eco_shape_set, node->output_count);
+    running.products = ECO_CLEAR(arena, eco_product, node->output_count);
     running.call.in = ECO_CLEAR(worker->scratch, const void *, node->input_count);
     running.call.out = ECO_CLEAR(worker->scratch, void *, node->output_count);
     double size = node->tile_size;
     running.call.area =
         (eco_area){(double)cell->column * size, (double)cell->row * size, size, size};
-    if (!running.emitted || !running.call.in || !running.call.out) {
+    if (!running.products || !running.call.in || !running.call.out) {
         eco_worker_starved(worker);
         return NULL;
     }
-    return eco_running_run(&running) ? running.emitted : NULL;
+    return eco_running_run(&running) ? running.products : NULL;
 }
 
 typedef struct tile_range {
@@ -172,8 +172,8 @@ static const eco_shapes *find_in_tiles(eco_worker *worker, const eco_shape_query
     const eco_shapes *found = NULL;
     if (eco_worker_loop(worker, query->rank, query->work, count, obtain_tile, &range)) {
         for (size_t i = 0; i < count; i++) {
-            const eco_shape_set *sets = range.entries[i]->value;
-            sources[i] = &sets[query->version->slot].shapes;
+            const eco_product *products = range.entries[i]->value;
+            sources[i] = &products[query->version->slot].set.shapes;
         }
         found = eco_merge_points(worker, query, sources, count);
     }
@@ -190,8 +190,8 @@ const eco_shapes *eco_find_points(eco_worker *worker, const eco_shape_query *que
     if (node->stage->kind == ECO_STAGE_FEATURE) {
         found = find_in_tiles(worker, query);
     } else {
-        const eco_region *region = eco_region_of(worker, node);
-        const eco_shapes *all = region ? &region->shapes[query->version->slot].shapes : NULL;
+        const eco_product *region = eco_region_of(worker, node);
+        const eco_shapes *all = region ? &region[query->version->slot].set.shapes : NULL;
         found = all ? eco_merge_points(worker, query, &all, 1) : NULL;
     }
     eco_arena_rewind(worker->values, mark);

@@ -91,7 +91,7 @@ static bool check_source(eco_wiring *wiring, const eco_version *source, const ec
                                wiring->setup.name, eco_layer_type_name(*type), layer->name,
                                eco_layer_type_name(layer->type));
     }
-    if (layer->drawn && (kind == ECO_STAGE_REGION || kind == ECO_STAGE_FEATURE)) {
+    if (layer->drawn && (eco_is_simulated(wiring->node) || kind == ECO_STAGE_FEATURE)) {
         return eco_wiring_fail(wiring, place,
                                "stage \"%s\" cannot read \"%s\", which is drawn on pixels and so "
                                "has no value at a position",
@@ -189,22 +189,35 @@ static eco_labels split_labels(eco_arena *arena, const char *words) {
     return labels;
 }
 
-static void describe_attributes(eco_wiring *wiring, const eco_port *port, eco_layer *layer) {
+static int add_attribute(eco_wiring *wiring, eco_layer *layer, const eco_port *from) {
     eco_arena *arena = wiring->plan->arena;
-    eco_attribute *attributes = ECO_CLEAR(arena, eco_attribute, ECO_MAX_ATTRIBUTES);
-    layer->attributes = attributes;
-    for (const eco_port *from = port->attributes; attributes && from->name; from++) {
-        bool plain = from->type == ECO_FIELD || from->type == ECO_LABELS;
-        if (!plain || layer->attribute_count == ECO_MAX_ATTRIBUTES) {
-            eco_wiring_fail(wiring, wiring->setup.place,
-                            "output \"%s\" may have at most %d attributes, all fields or labels",
-                            port->name, ECO_MAX_ATTRIBUTES);
-            return;
-        }
-        attributes[layer->attribute_count++] =
-            (eco_attribute){eco_arena_format(arena, "%s", from->name), from->type,
-                            split_labels(arena, from->labels)};
+    bool plain =
+        (from->type == ECO_FIELD || from->type == ECO_LABELS) && from->domain == ECO_PER_VERTEX;
+    bool allowed = layer->type == ECO_MESH ? eco_value_size(from->type) > 0
+                                           : eco_has_shapes(layer->type) && plain;
+    if (!allowed || layer->attribute_count == ECO_MAX_ATTRIBUTES) {
+        eco_wiring_fail(wiring, wiring->setup.place,
+                        allowed ? "\"%s\" has no room for the attribute \"%s\": the limit is 16"
+                                : "\"%s\" cannot carry an attribute of the type of \"%s\"",
+                        layer->name, from->name);
+        return -1;
     }
+    eco_attribute *attributes = eco_arena_grow(arena, (void *)layer->attributes,
+                                               layer->attribute_count, sizeof *attributes);
+    const char *name = eco_arena_format(arena, "%s", from->name);
+    if (!attributes || !name) {
+        wiring->failed = true;
+        return -1;
+    }
+    layer->attributes = attributes;
+    attributes[layer->attribute_count] =
+        (eco_attribute){name, from->type, split_labels(arena, from->labels), from->domain};
+    return (int)layer->attribute_count++;
+}
+
+int eco_setup_attribute(eco_setup *setup, int output, const eco_port *attribute) {
+    eco_layer *layer = (eco_layer *)eco_setup_written(setup, output);
+    return layer ? add_attribute((eco_wiring *)setup, layer, attribute) : -1;
 }
 
 /* A layer's name becomes a file's, an entry of `--layers` and a key of a Lua function's site. */
@@ -221,13 +234,23 @@ static void check_layer_name(eco_wiring *wiring, const char *name, eco_place pla
     }
 }
 
+static bool may_write(const eco_node *node, eco_layer_type type) {
+    switch (node->stage->kind) {
+    case ECO_STAGE_SITES:
+        return node->output_count == 0 ? type == ECO_SITES : eco_has_shapes(type);
+    case ECO_STAGE_REGION:
+        return type != ECO_SITES;
+    case ECO_STAGE_FEATURE:
+        return type == ECO_POINTS;
+    case ECO_STAGE_EXPORT:
+        return false;
+    default:
+        return eco_value_size(type) > 0;
+    }
+}
+
 static void check_output_type(eco_wiring *wiring, const eco_port *port) {
-    eco_stage_kind kind = wiring->node->stage->kind;
-    bool allowed = kind == ECO_STAGE_FEATURE
-                       ? port->type == ECO_POINTS
-                       : kind == ECO_STAGE_REGION ||
-                             (kind != ECO_STAGE_EXPORT && eco_value_size(port->type) > 0);
-    if (!allowed) {
+    if (!may_write(wiring->node, port->type)) {
         eco_wiring_fail(wiring, wiring->setup.place,
                         "stage \"%s\" is of a kind that cannot write %s, as its output \"%s\" does",
                         wiring->setup.name, eco_layer_type_name(port->type), port->name);
@@ -257,8 +280,8 @@ int eco_setup_output(eco_setup *setup, const eco_port *port) {
         .reading = read ? (eco_reading)read->number : port->reading,
         .is_private = is_private};
     version->layer.on_request = (port->flags & ECO_ON_REQUEST) != 0;
-    if (port->attributes) {
-        describe_attributes(wiring, port, &version->layer);
+    for (const eco_port *from = port->attributes; from && from->name; from++) {
+        add_attribute(wiring, &version->layer, from);
     }
     check_layer_name(wiring, version->layer.name, renamed ? renamed->place : setup->place);
     check_output_type(wiring, port);

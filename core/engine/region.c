@@ -1,11 +1,15 @@
-/* Runs a region stage: its inputs are evaluated at the sites, and its results go in the cache. */
-#include "engine/call.h"
-#include "engine/shapes.h"
+/* Runs a stage on a whole region: its inputs are evaluated at the sites, and its results go in the
+ * cache. */
+#include "engine/region.h"
 
-/* Every reading is exact at the sites, so one region hands another on the same sites its array. */
-static bool shares_sites(const eco_node *node, const eco_node *source) {
-    return source->stage->kind == ECO_STAGE_REGION &&
-           source->sites.columns == node->sites.columns && source->sites.rows == node->sites.rows;
+#include "engine/call.h"
+
+/* A reading that is exact at the sites lets one region hand another on the same sites its array. */
+static bool shares_sites(const eco_node *node, const eco_version *source) {
+    const eco_node *from = source->node;
+    return from->stage->kind == ECO_STAGE_REGION && from->mesh == node->mesh &&
+           from->sites.columns == node->sites.columns && from->sites.rows == node->sites.rows &&
+           source->reading != ECO_FACETS;
 }
 
 static const void *const *gather_inputs(eco_worker *worker, const eco_node *node,
@@ -21,12 +25,12 @@ static const void *const *gather_inputs(eco_worker *worker, const eco_node *node
     eco_demand demand = {0, versions, values, node->rank, node->use.name};
     for (size_t i = 0; i < node->input_count; i++) {
         const eco_version *source = node->inputs[i].source;
-        if (!eco_input_is_eager(&node->inputs[i])) {
+        if (!eco_input_is_eager(&node->inputs[i]) || sites->count == 0) {
             continue;
         }
-        if (shares_sites(node, source->node)) {
-            const eco_region *region = eco_region_of(worker, source->node);
-            inputs[i] = region ? region->values[source->slot] : NULL;
+        if (shares_sites(node, source)) {
+            const eco_product *products = eco_region_of(worker, source->node);
+            inputs[i] = products ? products[source->slot].values : NULL;
         } else {
             versions[demand.count] = source;
             inputs[i] = values[demand.count++] =
@@ -40,52 +44,107 @@ static const void *const *gather_inputs(eco_worker *worker, const eco_node *node
     return eco_evaluate(worker, &demand, sites, NULL) ? inputs : NULL;
 }
 
+/* Tells a region stage its sites. `grid` is room for them, if they are a grid. */
+static bool describe_sites(eco_running *running, eco_graph *grid) {
+    eco_worker *worker = running->worker;
+    const eco_node *node = running->node;
+    eco_call *call = &running->call;
+    if (node->mesh) {
+        const eco_product *mesh = eco_region_of(worker, node->mesh);
+        if (mesh) {
+            call->sites = &mesh->graph;
+            call->mesh = &mesh->sites;
+            call->batch = eco_batch_points(mesh->graph.count, mesh->graph.x, mesh->graph.z);
+        }
+        return mesh != NULL;
+    }
+    uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, node->sites.columns * node->sites.rows);
+    if (!flags || !eco_grid_batch(&node->sites, worker->scratch, &call->batch)) {
+        return eco_worker_starved(worker);
+    }
+    *grid = eco_graph_of_grid(node->sites, flags);
+    call->sites = grid;
+    return true;
+}
+
+static bool triangulate(eco_running *running, eco_product *product) {
+    const eco_call *call = &running->call;
+    eco_sites *sites = &product->sites;
+    if (sites->mesh.sites.count == 0) {
+        return eco_running_misuse(running, "placed no sites");
+    }
+    eco_mesh_status status =
+        eco_triangulate(sites->mesh.sites, &sites->mesh, running->keep, call->scratch);
+    if (status == ECO_MESH_OK && running->node->carries) {
+        status = eco_graph_of_mesh(&sites->mesh, call->area, &product->graph, running->keep,
+                                   call->scratch, call->parallel);
+    }
+    if (status != ECO_MESH_OK) {
+        eco_error(call->report, call->place, "stage \"%s\" made sites that cannot be used: %s",
+                  running->node->use.name, eco_mesh_problem(status));
+        return eco_worker_fail(running->worker);
+    }
+    sites->locator = eco_locator_create(&sites->mesh, running->keep);
+    return sites->locator || eco_worker_starved(running->worker);
+}
+
+/* Adds what makes an output quick to read. */
+static bool finish_product(eco_running *running, const eco_version *version, eco_product *product) {
+    const eco_call *call = &running->call;
+    if (version->layer.type == ECO_SITES) {
+        return triangulate(running, product);
+    }
+    if (call->mesh && version->layer.type == ECO_FIELD && version->reading == ECO_SMOOTH) {
+        eco_tilt *tilts = ECO_TAKE(running->keep, eco_tilt, call->sites->count);
+        if (!tilts) {
+            return eco_worker_starved(running->worker);
+        }
+        eco_fit_tilts(&call->mesh->mesh, product->values, tilts, call->parallel);
+        product->tilts = tilts;
+    }
+    return eco_shape_set_index(&product->set, running->keep) || eco_worker_starved(running->worker);
+}
+
 static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
     const eco_node *node = cell->node;
-    size_t count = node->sites.columns * node->sites.rows;
     eco_running running;
     eco_running_begin(&running, worker, node);
     eco_call *call = &running.call;
-
-    eco_region *region = ECO_TAKE(arena, eco_region, 1);
-    void **values = ECO_CLEAR(arena, void *, node->output_count);
-    eco_shape_set *sets = ECO_CLEAR(arena, eco_shape_set, node->output_count);
-    uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, count);
-    for (size_t slot = 0; values && slot < node->output_count; slot++) {
-        size_t size = eco_value_size(node->outputs[slot]->layer.type);
-        values[slot] = size > 0 ? eco_arena_take(arena, count, size) : NULL;
+    eco_graph grid;
+    if (node->stage->kind == ECO_STAGE_REGION && !describe_sites(&running, &grid)) {
+        return NULL;
     }
-    if (!region || !sets || !flags || eco_arena_failed(arena) ||
-        !eco_grid_batch(&node->sites, worker->scratch, &call->batch)) {
+    eco_product *products = ECO_CLEAR(arena, eco_product, node->output_count);
+    void **values = ECO_CLEAR(arena, void *, node->output_count);
+    for (size_t slot = 0; products && values && slot < node->output_count; slot++) {
+        size_t size = eco_value_size(node->outputs[slot]->layer.type);
+        values[slot] = size > 0 ? eco_arena_take(arena, call->batch.count, size) : NULL;
+        products[slot].values = values[slot];
+    }
+    if (!products || eco_arena_failed(arena)) {
         eco_worker_starved(worker);
         return NULL;
     }
-    eco_graph graph = eco_graph_of_grid(node->sites, flags);
     call->in = gather_inputs(worker, node, &call->batch);
     call->out = values;
     call->area = node->sites.area;
-    call->sites = &graph;
     running.keep = arena;
-    running.emitted = sets;
-    if (!call->in || !eco_call_progress(call, 0) || !eco_running_run(&running)) {
-        return NULL;
+    running.products = products;
+    bool sound = call->in && eco_call_progress(call, 0) && eco_running_run(&running);
+    const eco_node *charged = eco_worker_charge(worker, node);
+    for (size_t slot = 0; sound && slot < node->output_count; slot++) {
+        sound = finish_product(&running, node->outputs[slot], &products[slot]);
     }
-    for (size_t slot = 0; slot < node->output_count; slot++) {
-        if (!eco_shape_set_index(&sets[slot], arena)) {
-            eco_worker_starved(worker);
-            return NULL;
-        }
-    }
-    *region = (eco_region){values, sets};
-    return region;
+    eco_worker_charge(worker, charged);
+    return sound ? products : NULL;
 }
 
-const eco_region *eco_region_of(eco_worker *worker, const eco_node *node) {
+const eco_product *eco_region_of(eco_worker *worker, const eco_node *node) {
     eco_request *request = worker->request;
     eco_ledger *ledger = &request->ledgers[node->index];
     eco_entry *entry = ledger->region;
     if (!entry) {
-        eco_cell cell = {node};
+        eco_cell cell = {node, {node->carries}};
         entry = eco_worker_obtain(worker, &cell, simulate);
         eco_entry *none = NULL;
         if (entry && !atomic_compare_exchange_strong(&ledger->region, &none, entry)) {
@@ -93,21 +152,4 @@ const eco_region *eco_region_of(eco_worker *worker, const eco_node *node) {
         }
     }
     return entry ? entry->value : NULL;
-}
-
-const uint32_t *eco_call_nearest_sites(eco_call *call, const eco_batch *batch) {
-    if (!call->sites) {
-        return eco_running_misuse((eco_running *)call, "is not a region stage, and has no sites");
-    }
-    uint32_t *nearest = ECO_TAKE(call->scratch, uint32_t, batch->count);
-    uint32_t *numbers = ECO_TAKE(call->scratch, uint32_t, call->sites->count);
-    if (!nearest || !numbers) {
-        return NULL;
-    }
-    for (uint32_t site = 0; site < call->sites->count; site++) {
-        numbers[site] = site;
-    }
-    eco_raster raster = {call->sites->grid, false, numbers};
-    eco_raster_pick(&raster, sizeof *numbers, batch, nearest);
-    return nearest;
 }

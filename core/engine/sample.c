@@ -50,7 +50,8 @@ static bool check_batch(const eco_batch *batch, eco_report *report) {
 
 static const eco_version *require_layer(eco_worker *worker, const char *name, bool with_values) {
     const eco_version *version = eco_plan_require(worker->request->plan, name, worker->report);
-    if (version && (eco_value_size(version->layer.type) > 0) != with_values) {
+    if (version && !(with_values ? eco_value_size(version->layer.type) > 0
+                                 : eco_has_shapes(version->layer.type))) {
         eco_error(worker->report, ECO_NOWHERE, "\"%s\" is a layer of type %s, which has no %s",
                   name, eco_layer_type_name(version->layer.type),
                   with_values ? "value at a position" : "points or lines");

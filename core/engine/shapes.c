@@ -1,6 +1,7 @@
 #include "engine/shapes.h"
 
 #include "engine/call.h"
+#include "engine/region.h"
 
 #include <math.h>
 
@@ -43,23 +44,19 @@ void eco_shapes_copy(const eco_layer *layer, eco_shapes *to, size_t to_index,
 
 eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, size_t lines) {
     eco_running *running = (eco_running *)call;
-    const eco_node *node = running->node;
-    bool known = running->emitted && output >= 0 && (size_t)output < node->output_count;
-    if (!known || eco_value_size(node->outputs[output]->layer.type) > 0) {
+    const eco_layer *layer = eco_running_written(running, output);
+    if (!layer || !eco_has_shapes(layer->type)) {
         return eco_running_misuse(running, "emitted on an output that is not points or lines");
     }
     if (vertices > ECO_MAX_VERTICES || lines > vertices) {
         return eco_running_misuse(running, "emitted more points or lines than a layer can hold");
     }
-    eco_shapes *shapes = &running->emitted[output].shapes;
-    bool made =
-        eco_shapes_allocate(shapes, &node->outputs[output]->layer, vertices, lines, running->keep);
-    return made ? shapes : NULL;
+    eco_shapes *shapes = &running->products[output].set.shapes;
+    return eco_shapes_allocate(shapes, layer, vertices, lines, running->keep) ? shapes : NULL;
 }
 
 const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query) {
-    bool repeats = worker->request->plan->extent.wraps &&
-                   query->version->node->stage->kind == ECO_STAGE_REGION;
+    bool repeats = worker->request->plan->extent.wraps && eco_is_simulated(query->version->node);
     return repeats ? eco_find_repeated(worker, query) : eco_find_once(worker, query);
 }
 
@@ -74,7 +71,7 @@ static const eco_shapes *find_for_stage(eco_call *call, int input, eco_area area
     if (!source) {
         return NULL;
     }
-    if (eco_value_size(source->layer.type) > 0) {
+    if (!eco_has_shapes(source->layer.type)) {
         return eco_running_misuse(running, "asked for points or lines of a layer that has none");
     }
     if (!isfinite(area.x + area.z + area.width + area.depth) || area.width < 0 || area.depth < 0) {

@@ -1,6 +1,6 @@
 /* Checks what a stage wrote, so that a fault is blamed on it and not on whatever reads it. */
 #include "engine/call.h"
-#include "engine/shapes.h"
+#include "engine/region.h"
 
 #include <math.h>
 
@@ -101,14 +101,42 @@ static bool check_shapes(const eco_running *running, const eco_layer *layer,
     return sound;
 }
 
+static bool check_surface(const eco_running *running, const eco_layer *layer,
+                          const eco_surface *surface) {
+    size_t edges = eco_domain_size(surface, ECO_PER_EDGE);
+    bool sound = find_fault(ECO_FIELD, NULL, surface->height, surface->vertex_count) ==
+                 surface->vertex_count;
+    for (size_t i = 0; i < surface->vertex_count; i++) {
+        sound &= isfinite(surface->x[i] + surface->z[i]) != 0;
+    }
+    for (size_t i = 0; i < edges; i++) {
+        sound &= surface->corners[i] < surface->vertex_count &&
+                 (surface->twins[i] < edges || surface->twins[i] == ECO_MESH_NONE);
+    }
+    for (size_t i = 0; i < layer->attribute_count; i++) {
+        const eco_attribute *what = &layer->attributes[i];
+        size_t count = eco_domain_size(surface, what->domain);
+        sound &= find_fault(what->type, &what->labels, surface->attributes[i], count) == count;
+    }
+    return sound ||
+           eco_error(running->call.report, running->call.place,
+                     "stage \"%s\" gave the mesh \"%s\" a number that is not finite, or an "
+                     "index or label that is out of range",
+                     running->node->use.name, layer->name);
+}
+
 bool eco_check_outputs(const eco_running *running) {
     bool sound = true;
     for (size_t slot = 0; sound && slot < running->node->output_count; slot++) {
         const eco_layer *layer = &running->node->outputs[slot]->layer;
         eco_attribute what = {layer->name, layer->type, layer->labels};
-        sound = eco_value_size(layer->type) > 0
-                    ? check_values(running, &what, running->call.out[slot], &running->call.batch)
-                    : check_shapes(running, layer, &running->emitted[slot].shapes);
+        if (eco_value_size(layer->type) > 0) {
+            sound = check_values(running, &what, running->call.out[slot], &running->call.batch);
+        } else if (eco_has_shapes(layer->type)) {
+            sound = check_shapes(running, layer, &running->products[slot].set.shapes);
+        } else if (layer->type == ECO_MESH) {
+            sound = check_surface(running, layer, &running->products[slot].surface);
+        }
     }
     return sound;
 }

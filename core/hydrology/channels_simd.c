@@ -1,5 +1,6 @@
-/* Beds, banks and shores at any positions. Each segment of a river leaves its trace on the positions
- * near it; then one pass turns those traces, the ground and the sites' fields into the layers. */
+/* Beds, banks and shores at any positions. Each segment of a river leaves its trace on the
+ * positions near it; then one pass turns those traces, the ground and the sites' fields into the
+ * layers. */
 #include "hydrology/canvas.h"
 #include "hydrology/vectors.h"
 #include "hydrology/waters.h"
@@ -16,7 +17,8 @@ typedef struct traces {
     floats depth;
     floats bank;  /* from 0 at the water's edge to 1 where the ground is left alone */
     floats floor; /* the least height of dry ground */
-    /* A mean of the levels around. Banks slope to it, since the nearest level jumps inside bends. */
+    /* A mean of the levels around. Banks slope to it, since the nearest level jumps inside bends.
+     */
     floats weight;
     floats weighted_level;
 } traces;
@@ -49,7 +51,8 @@ ECO_INLINE floats smoothstep(float from, float to, floats values) {
 }
 
 ECO_INLINE traces blank_traces(void) {
-    return (traces){.edge = spread(BEYOND_REACH), .bank = spread(1), .floor = spread(-BEYOND_REACH)};
+    return (traces){
+        .edge = spread(BEYOND_REACH), .bank = spread(1), .floor = spread(-BEYOND_REACH)};
 }
 
 /* ---- Traces ---------------------------------------------------------------------------------- */
@@ -137,6 +140,8 @@ static void find_radii(const eco_channels *channels, float *radii) {
     noise.stream = eco_hash_name(channels->rules->stream, "banks");
     noise.wavelength = 4 * channels->spacing;
     noise.octaves = 2;
+    noise.period_x = channels->rules->period_x;
+    noise.period_z = channels->rules->period_z;
     eco_batch vertices = eco_batch_points(rivers->count, rivers->x, rivers->z);
     eco_noise_sample(&noise, &vertices, radii);
     for (size_t i = 0; i < rivers->count; i++) {
@@ -148,7 +153,8 @@ static void find_radii(const eco_channels *channels, float *radii) {
 static traces *unsort(const eco_canvas *canvas, const traces *sorted, eco_arena *scratch) {
     traces *all = ECO_CLEAR(scratch, traces, vectors_for(canvas->batch->count));
     for (size_t i = 0; all && i < canvas->batch->count; i++) {
-        const float *from = (const float *)&sorted[canvas->places[i] / LANES] + canvas->places[i] % LANES;
+        const float *from =
+            (const float *)&sorted[canvas->places[i] / LANES] + canvas->places[i] % LANES;
         float *to = (float *)&all[i / LANES] + i % LANES;
         for (size_t member = 0; member < sizeof(traces) / sizeof(float); member += LANES) {
             to[member] = from[member];
@@ -213,7 +219,8 @@ ECO_INLINE nearest find_nearest(nearest rough, floats ground, const traces *trac
     return (nearest){pick(by_river, trace->edge, distance), pick(by_river, trace->level, level)};
 }
 
-ECO_INLINE void store_kinds(eco_label *out, size_t room, integers lake, integers still, integers wet) {
+ECO_INLINE void store_kinds(eco_label *out, size_t room, integers lake, integers still,
+                            integers wet) {
     words standing = choose(lake, spread_word(ECO_WATER_LAKE), spread_word(ECO_WATER_SEA));
     words flowing = choose(wet, spread_word(ECO_WATER_RIVER), spread_word(ECO_WATER_NONE));
     typedef eco_label labels __attribute__((vector_size(LANES * sizeof(eco_label))));
@@ -239,12 +246,14 @@ ECO_INLINE void finish_vector(const eco_channels *in, const traces *trace, size_
     floats height = pick(in_still, drowned, pick(wet, bed, dry));
     floats surface = pick(in_lake, lake, pick(in_still, spread(0), trace->level));
 
-    nearest rough = {load(in->fields[ECO_NEAR_DISTANCE] + at, room), load(in->fields[ECO_NEAR_LEVEL] + at, room)};
+    nearest rough = {load(in->fields[ECO_NEAR_DISTANCE] + at, room),
+                     load(in->fields[ECO_NEAR_LEVEL] + at, room)};
     nearest near = find_nearest(rough, dry, trace, in->spacing);
     float reach = in->rules->reach;
     store(out->height + at, room, height);
     store(out->depth + at, room, pick(wet, surface - height, spread(0)));
-    store(out->level + at, room, pick(wet, surface, pick(near.distance < reach, near.level, spread(0))));
+    store(out->level + at, room,
+          pick(wet, surface, pick(near.distance < reach, near.level, spread(0))));
     store(out->distance + at, room, pick(wet, spread(0), clamp(near.distance, 1e-3F, reach)));
     store_kinds(out->kind + at, room, in_lake, in_still, wet);
 }

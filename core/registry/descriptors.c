@@ -114,7 +114,7 @@ static bool words_rise(const char *words) {
 static void inspect_ports(inspection *check, const eco_port *ports, const char *part,
                           eco_layer_type last_type) {
     for (const eco_port *port = ports; port && port->name; port++) {
-        if ((unsigned)port->type > last_type || (unsigned)port->reading > ECO_NEAREST) {
+        if ((unsigned)port->type > last_type || (unsigned)port->reading > ECO_FACETS) {
             flaw(check, part, port->name, "has a type or reading that it cannot have");
         }
         if (port->labels && !words_rise(port->labels)) {
@@ -125,8 +125,8 @@ static void inspect_ports(inspection *check, const eco_port *ports, const char *
                 flaw(check, part, port->name, "is declared twice");
             }
         }
-        if (last_type == ECO_LINES) {
-            inspect_ports(check, port->attributes, "attribute", ECO_LABELS);
+        if (last_type == ECO_MESH) {
+            inspect_ports(check, port->attributes, "attribute", ECO_COLORS);
         } else if (port - ports == ECO_MAX_ATTRIBUTES) {
             flaw(check, part, port->name, "is one more than ECO_MAX_ATTRIBUTES");
         }
@@ -155,8 +155,8 @@ static void inspect_stage(inspection *check, const eco_stage *stage) {
         if (!step->run) {
             flaw(check, NULL, NULL, "has no run function");
         }
-        inspect_ports(check, step->inputs, "input", ECO_LINES);
-        inspect_ports(check, step->outputs, "output", ECO_LINES);
+        inspect_ports(check, step->inputs, "input", ECO_MESH);
+        inspect_ports(check, step->outputs, "output", ECO_MESH);
     }
 }
 

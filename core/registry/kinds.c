@@ -7,10 +7,11 @@
 #define NUMBER_OR_COLOR \
     ECO_PARAMS({"number", ECO_NUMBER, .range = "[-1e30, 1e30]"}, {"color", ECO_COLOR})
 
-static const eco_param sites_fields[] = {{"grid", ECO_LIST, "Columns and rows; one number for both",
-                                          .range = "[1, 2]", .flags = ECO_REQUIRED,
-                                          .item = ECO_ITEM(ECO_INTEGER, .range = "[2, 16384]")},
-                                         {0}};
+static const eco_param sites_fields[] = {
+    {"grid", ECO_LIST, "Columns and rows; one number for both", .range = "[1, 2]",
+     .item = ECO_ITEM(ECO_INTEGER, .range = "[2, 16384]")},
+    {"layer", ECO_TEXT, "Or a layer of sites. With neither, it is the one called `sites`"},
+    {0}};
 
 static const eco_param binding_forms[] = {
     {"layer", ECO_TEXT, "The layer of the stage's one port"},
@@ -25,7 +26,7 @@ const eco_param eco_line_fields[] = {
     {"with", ECO_ANY, "The stage's parameters"},
     {"sites", ECO_RECORD, "Its own sites, in place of the world's", .fields = sites_fields},
     {"read", ECO_CHOICE, "How its fields are read between sites",
-     .choices = "smooth linear nearest"},
+     .choices = "smooth linear nearest facets"},
     {"after", ECO_TEXT, "In a patch, the stage that it follows"},
     {"before", ECO_TEXT, "In a patch, the stage that it precedes"},
     {0}};

@@ -1,5 +1,4 @@
 /* Picks the sites at which rivers start. */
-#include <ecotone/mesh.h>
 #include <ecotone/plugin.h>
 
 /* Springs closer than the sites would only land on the same ones. */

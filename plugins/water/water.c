@@ -57,6 +57,8 @@ static bool prepare_rivers(eco_setup *setup, void *state) {
     const eco_value *with = setup->with;
     *(eco_water_rules *)state =
         (eco_water_rules){.stream = setup->stream,
+                          .period_x = setup->extent.wraps ? setup->extent.area.width : 0,
+                          .period_z = setup->extent.wraps ? setup->extent.area.depth : 0,
                           .source_area = (float)eco_number(with, "source_area"),
                           .width = (float)eco_number(with, "width"),
                           .widening = (float)eco_number(with, "widening"),

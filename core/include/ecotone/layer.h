@@ -9,7 +9,9 @@ typedef enum eco_layer_type {
     ECO_LABELS, /* an eco_label anywhere */
     ECO_COLORS, /* an eco_color anywhere */
     ECO_POINTS, /* eco_shapes of one vertex each */
-    ECO_LINES   /* eco_shapes */
+    ECO_LINES,  /* eco_shapes */
+    ECO_SITES,  /* an eco_sites: triangulated points, on which region stages can run */
+    ECO_MESH    /* an eco_surface */
 } eco_layer_type;
 
 /* An index into the layer's eco_labels. */
@@ -31,18 +33,23 @@ typedef struct eco_labels {
     const char *const *names;
 } eco_labels;
 
-/* A number (ECO_FIELD) or a name (ECO_LABELS) at each vertex of a layer of points or lines. */
+/* What has a value of an attribute. Only a mesh has faces and half-edges. */
+typedef enum eco_domain { ECO_PER_VERTEX, ECO_PER_FACE, ECO_PER_EDGE } eco_domain;
+
+/* Numbers (ECO_FIELD) or names (ECO_LABELS) that points, lines or a mesh carry. A mesh may also
+ * carry ECO_COLORS. */
 typedef struct eco_attribute {
     const char *name;
     eco_layer_type type;
     eco_labels labels;
+    eco_domain domain;
 } eco_attribute;
 
 typedef struct eco_layer {
     const char *name;
     eco_layer_type type;
     eco_labels labels;      /* of ECO_LABELS */
-    size_t attribute_count; /* of ECO_POINTS and ECO_LINES */
+    size_t attribute_count; /* of points, lines and meshes */
     const eco_attribute *attributes;
     bool drawn;      /* it comes from a draw stage, so it exists only on a grid of pixels */
     bool on_request; /* it is exported only if the user names it */
@@ -61,13 +68,35 @@ typedef struct eco_shapes {
     uint32_t *first; /* line i runs from vertex first[i] to the one before first[i + 1] */
 } eco_shapes;
 
+/* Triangles on the ground. Face f has half-edges 3f to 3f + 2, which turn as those of an eco_mesh
+ * do. */
+typedef struct eco_surface {
+    size_t vertex_count;
+    double *x;
+    double *z;
+    float *height;
+    size_t face_count;
+    uint32_t *corners; /* for each half-edge, the vertex that it leaves */
+    uint32_t *twins;   /* for each half-edge, the one that runs back; UINT32_MAX on the border */
+    void *attributes[ECO_MAX_ATTRIBUTES]; /* in the layer's order, each as long as its domain */
+} eco_surface;
+
+ECO_INLINE size_t eco_domain_size(const eco_surface *surface, eco_domain domain) {
+    return domain == ECO_PER_VERTEX ? surface->vertex_count
+                                    : surface->face_count * (domain == ECO_PER_EDGE ? 3 : 1);
+}
+
+ECO_INLINE bool eco_has_shapes(eco_layer_type type) {
+    return type == ECO_POINTS || type == ECO_LINES;
+}
+
 /* The label of `name`, or -1. */
 ECO_API int eco_label_find(const eco_labels *labels, const char *name);
 /* The index of the attribute called `name`, or -1. */
 ECO_API int eco_attribute_find(const eco_layer *layer, const char *name);
-/* "field", "labels", "colours", "points" or "lines". */
+/* "field", "labels", "colours", "points", "lines", "sites" or "mesh". */
 ECO_API const char *eco_layer_type_name(eco_layer_type type);
-/* The bytes of one value; 0 for points and lines, which have no value at a position. */
+/* The bytes of one value; 0 for the types that have no value at a position. */
 ECO_API size_t eco_value_size(eco_layer_type type);
 
 #endif

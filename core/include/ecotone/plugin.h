@@ -32,6 +32,7 @@
 #include <ecotone/graph.h>
 #include <ecotone/hash.h>
 #include <ecotone/maths.h>
+#include <ecotone/mesh.h>
 #include <ecotone/parallel.h>
 #include <ecotone/simd.h>
 #include <ecotone/stage.h>
@@ -78,6 +79,8 @@ ECO_API int eco_setup_typed_input(eco_setup *setup, const char *layer, eco_layer
                                   unsigned flags, eco_place place);
 /* Adds an output, and returns its index. `port` is copied. */
 ECO_API int eco_setup_output(eco_setup *setup, const eco_port *port);
+/* Gives an output of points, lines or a mesh one more attribute, and returns its index. */
+ECO_API int eco_setup_attribute(eco_setup *setup, int output, const eco_port *attribute);
 /* The layer that an input reads; NULL, with no error, for an optional one that nothing writes. */
 ECO_API const eco_layer *eco_setup_layer(const eco_setup *setup, int input);
 /* The layer that an output writes. */
@@ -87,7 +90,7 @@ ECO_API const eco_layer *eco_setup_available(const eco_setup *setup, size_t inde
 /* The layer of that name written so far; NULL, with no error, if there is none. */
 ECO_API const eco_layer *eco_setup_find(const eco_setup *setup, const char *layer);
 
-/* Gives an output of labels its names, or with `attribute` one of a points or lines output's
+/* Gives an output of labels its names, or with `attribute` one of an output's
  * attributes. They may repeat and come in any order; the result says which label each one got. */
 ECO_API const eco_labels *eco_setup_labels(eco_setup *setup, int output, const char *attribute,
                                            const char *const *names, size_t count);
@@ -129,15 +132,22 @@ ECO_API const eco_program *eco_setup_function(eco_setup *setup, const eco_value 
 
 /* ---- In `run` -------------------------------------------------------------------------------- */
 
+/* A layer of type ECO_SITES. */
+typedef struct eco_sites {
+    eco_mesh mesh;
+    const eco_locator *locator;
+} eco_sites;
+
 struct eco_call {
     const eco_value *with;
     uint64_t stream;
-    eco_batch batch;       /* field and draw: where to write. Region and export: a grid of all */
+    eco_batch batch;       /* field and draw: where to write. Region and export: all of them */
     const void *const *in; /* for each input, its values; NULL for points and lines */
     void *const *out;      /* for each output, room for its values; NULL for points and lines */
     eco_area area;         /* all kinds but field: what the call covers */
 
     const eco_graph *sites; /* region */
+    const eco_sites *mesh;  /* region: the same sites, triangulated; NULL on a grid */
     /* Draw: a pixel's width and depth in metres. Each input has `margin` more pixels on all four
      * sides, so its rows are batch.columns + 2 * margin long. */
     double pixel_width;
@@ -177,6 +187,21 @@ ECO_API const eco_shapes *eco_call_stretches(eco_call *call, int input, eco_area
 /* Room for all of an output's points or lines, for the stage to fill, `first` included. An output
  * for which it is not called is empty. */
 ECO_API eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, size_t lines);
+
+/* What ECO_FACETS reads on a face with these corners. */
+ECO_INLINE float eco_facet_mean(const float *values, uint32_t a, uint32_t b, uint32_t c) {
+    return (float)(((double)values[a] + values[b] + values[c]) / 3);
+}
+
+/* In a sites stage, room for the positions of `count` sites, at least one, for it to fill. They
+ * may lie outside the bounds. Later stages run fastest on the order of eco_sort_positions. */
+ECO_API eco_positions *eco_call_place_sites(eco_call *call, size_t count);
+/* In a region stage, room for all of an output of type ECO_MESH, for it to fill. */
+ECO_API eco_surface *eco_call_emit_surface(eco_call *call, int output, size_t vertices,
+                                           size_t faces);
+/* The whole of an input of type ECO_SITES or ECO_MESH, valid until `run` returns. */
+ECO_API const eco_sites *eco_call_sites(eco_call *call, int input);
+ECO_API const eco_surface *eco_call_surface(eco_call *call, int input);
 
 /* In a field stage, calls a function at each position whose byte in `mask` is not 0, or at all if
  * `mask` is NULL. The other results are unspecified. The array lies in scratch. */

@@ -1,4 +1,5 @@
-/* Reading values between the sites that hold them. Every reading is exact at the sites. */
+/* Reading values between the sites that hold them. Each is exact at the sites, unless it says not.
+ */
 #ifndef ECOTONE_RESAMPLE_H
 #define ECOTONE_RESAMPLE_H
 
@@ -7,7 +8,8 @@
 typedef enum eco_reading {
     ECO_SMOOTH, /* Catmull-Rom: no creases, but it can overshoot */
     ECO_LINEAR,
-    ECO_NEAREST
+    ECO_NEAREST,
+    ECO_FACETS /* on a mesh only: each face has the mean of its corners, so not exact at them */
 } eco_reading;
 
 /* One value for each cell of a grid, row by row. */

@@ -33,6 +33,8 @@ typedef struct eco_water_rules {
     float lake_area;  /* m² */
     float lake_depth; /* m */
     float reach;      /* m: how far from water its distance and level are known */
+    double period_x;  /* m: the size of a world that repeats; else 0 */
+    double period_z;
 } eco_water_rules;
 
 /* Arrays have one entry for each site. Ground at or below 0 is the sea. */
@@ -57,8 +59,8 @@ enum {
 
 /* The water layers, with an entry for each position. */
 typedef struct eco_water_layers {
-    float *height;   /* m: the ground, with channels and banks */
-    float *depth;    /* m: above 0 exactly where `kind` is not ECO_WATER_NONE */
+    float *height; /* m: the ground, with channels and banks */
+    float *depth;  /* m: above 0 exactly where `kind` is not ECO_WATER_NONE */
     eco_label *kind;
     float *level;    /* m: the surface of the nearest water within reach, else 0 */
     float *distance; /* m: to that water, at most the reach */
@@ -74,8 +76,8 @@ ECO_API float eco_site_spacing(const eco_graph *graph);
  * along with the work. NULL if out of memory or if sampling fails; `parallel` may be NULL.
  *
  * Each line runs from source to mouth. Its heights are the water's surface, which never rises, and
- * it never narrows. It ends in the sea at 0, in a lake at its level, at an outlet, or on a vertex of
- * an earlier line. A line that leaves a lake starts in it, at its level. */
+ * it never narrows. It ends in the sea at 0, in a lake at its level, at an outlet, or on a vertex
+ * of an earlier line. A line that leaves a lake starts in it, at its level. */
 ECO_API const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules *rules,
                                           const eco_land *land, float *const *fields,
                                           eco_arena *arena, const eco_parallel *parallel);

@@ -12,8 +12,11 @@ typedef enum eco_stage_kind {
     /* Gets a batch of positions and its inputs there; writes its outputs there. A value may depend
      * on its position, but never on what else is in the batch. */
     ECO_STAGE_FIELD,
+    /* Gets a region's bounds, and places the sites of its first output, which the host then
+     * triangulates. It may emit points and lines too. */
+    ECO_STAGE_SITES,
     /* Gets every site of a region at once, and runs once for it. It writes a value for each site,
-     * which is read elsewhere as its port says, or emits points and lines. */
+     * which is read elsewhere as its port says, or emits points, lines and meshes. */
     ECO_STAGE_REGION,
     /* Gets a rectangle, and emits the points that lie in it. */
     ECO_STAGE_FEATURE,
@@ -39,7 +42,8 @@ typedef struct eco_port {
     unsigned flags;
     eco_reading reading; /* of a region stage's field; labels and colours are read as nearest */
     const char *labels;  /* of an output whose names are fixed, in sorted order: "lake none sea" */
-    const struct eco_port *attributes; /* of an output of points or lines: fields and labels */
+    const struct eco_port *attributes; /* of an output of points, lines or a mesh */
+    eco_domain domain;                 /* of a mesh's attribute */
 } eco_port;
 
 typedef struct eco_setup eco_setup;

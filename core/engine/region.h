@@ -1,0 +1,25 @@
+/* The stages that run once for a whole region: those that make its sites, and those that run on
+ * them. */
+#ifndef ECO_ENGINE_REGION_H
+#define ECO_ENGINE_REGION_H
+
+#include "engine/shapes.h"
+
+/* One output. Which parts are set depends on its type. */
+typedef struct eco_product {
+    void *values;
+    const eco_tilt *tilts; /* of a field on a mesh that is read smoothly */
+    eco_shape_set set;
+    eco_surface surface;
+    eco_sites sites;
+    eco_graph graph; /* of sites that a region stage runs on */
+} eco_product;
+
+/* A node's products, by slot. It is simulated unless they are cached; they are valid until the
+ * request ends. NULL if that fails. */
+const eco_product *eco_region_of(eco_worker *worker, const eco_node *node);
+
+/* Reads a region stage's values at a frame's positions. */
+bool eco_read_region(eco_frame *frame, const eco_version *version, void *values);
+
+#endif
