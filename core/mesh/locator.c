@@ -98,10 +98,10 @@ bool eco_locate(const eco_locator *locator, const eco_batch *batch, unsigned wan
                           : eco_batch_points(batch->count, x, z);
     if (x && z) {
         if (located->nearest) {
-            eco_find_nearest(locator, &safe, located->nearest);
+            ECO_SIMD_PICK(eco_find_nearest)(locator, &safe, located);
         }
         if (located->faces) {
-            eco_find_faces(locator, &safe, located);
+            ECO_SIMD_PICK(eco_find_faces)(locator, &safe, located);
         }
         if (located->bends) {
             eco_find_bends(&locator->mesh, located);

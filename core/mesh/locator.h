@@ -2,10 +2,11 @@
 #ifndef ECO_MESH_LOCATOR_H
 #define ECO_MESH_LOCATOR_H
 
+#include "base/levels.h"
 #include "walk.h"
 
-/* Positions are worked on this many at a time. Each array of eco_located, and a grid's `column_x`,
- * has room for that many past its end. */
+/* Up to this many positions are worked on at a time. Each array of eco_located, and of the batch
+ * that it is found from, has room for that many past its end. */
 enum { ECO_LOCATE_LANES = 8 };
 
 /* Floats in eco_located's `bends` for each position. */
@@ -29,18 +30,25 @@ ECO_INLINE size_t eco_bucket_of(const eco_locator *locator, eco_xz point) {
     return (size_t)(int32_t)row * locator->columns + (size_t)(int32_t)column;
 }
 
-ECO_INLINE uint32_t eco_site_near(const eco_locator *locator, eco_xz point) {
-    return locator->starts[eco_bucket_of(locator, point)];
-}
-
-/* Whether a walk along a row would be longer than one from a bucket. */
-ECO_INLINE bool eco_is_leap(const eco_locator *locator, const double *column_x, size_t column) {
-    return column == 0 || (column_x[column] - column_x[column - 1]) * locator->density > 1;
-}
+/* An area above this share of the terms that it came from is as accurate as a float. */
+#define ECO_CLEAR_SHARE 1e-8
 
 /* These take batches whose positions are in range. */
-void eco_find_nearest(const eco_locator *locator, const eco_batch *batch, uint32_t *nearest);
-void eco_find_faces(const eco_locator *locator, const eco_batch *batch, const eco_located *located);
+ECO_SIMD_DECLARE(void, eco_find_nearest,
+                 (const eco_locator *locator, const eco_batch *batch, const eco_located *located));
+ECO_SIMD_DECLARE(void, eco_find_faces,
+                 (const eco_locator *locator, const eco_batch *batch, const eco_located *located));
 void eco_find_bends(const eco_mesh *mesh, const eco_located *located);
+
+/* Walks from any site that is an original. */
+uint32_t eco_settle_nearest(const eco_mesh *mesh, uint32_t site, eco_xz point);
+
+/* Each writes the face and weights of one position: in a mesh with no faces; in or on a face; or
+ * beyond a half-edge of the hull, when it returns the nearest one. */
+void eco_settle_on_line(const eco_mesh *mesh, const eco_located *out, size_t index, eco_xz point);
+void eco_settle_inside(const eco_mesh *mesh, const eco_located *out, size_t index, uint32_t face,
+                       eco_xz point);
+uint32_t eco_settle_outside(const eco_mesh *mesh, const eco_located *out, size_t index,
+                            uint32_t edge, eco_xz point);
 
 #endif

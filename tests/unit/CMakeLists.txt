@@ -36,3 +36,8 @@ add_fixture_plugin(foreign other_symbol ECO_ABI_VERSION)
 # Like much C++, this one can never be unloaded.
 target_link_options(fixture_first PRIVATE -Wl,-z,nodelete)
 target_compile_definitions(test_registry_plugins PRIVATE FIXTURES="${CMAKE_CURRENT_BINARY_DIR}")
+
+foreach(level sse2 avx2)
+  add_test(NAME test_mesh_bits_${level} COMMAND test_mesh_bits)
+  set_tests_properties(test_mesh_bits_${level} PROPERTIES ENVIRONMENT ECOTONE_SIMD=${level})
+endforeach()

@@ -1,0 +1,49 @@
+/* The nearest site, by stepping to a nearer neighbour until there is none, which cannot stop short
+ * on a Delaunay mesh: Bose and Morin, "Online routing in triangulations" (1999). */
+#include "rows.h"
+
+ECO_INLINE wide squares_to(eco_xz site, wide x, double z) {
+    return (site.x - x) * (site.x - x) + (site.z - z) * (site.z - z);
+}
+
+ECO_INLINE wide_bits choose_lanes(wide_bits mask, wide_bits yes, wide_bits no) {
+    return (mask & yes) | (~mask & no);
+}
+
+/* How many of a vector of positions, from the first, are surely nearest to `*site`. It then becomes
+ * any neighbour that seems nearer to the position after them. */
+ECO_INLINE uint32_t claim(const eco_mesh *mesh, uint32_t *site, wide x, double z) {
+    wide_bits owner = (int64_t)*site + (wide_bits){0};
+    wide_bits rivals = owner;
+    wide least = (double)INFINITY - (wide){0};
+    for (eco_tour tour = eco_tour_of(mesh, *site); eco_tour_step(&tour);) {
+        wide squares = squares_to(eco_xz_at(mesh->sites, tour.site), x, z);
+        wide_bits nearer = squares < least;
+        rivals = choose_lanes(nearer, (int64_t)tour.site + (wide_bits){0}, rivals);
+        least = (wide)choose_lanes(nearer, (wide_bits)squares, (wide_bits)least);
+    }
+    wide own = squares_to(eco_xz_at(mesh->sites, *site), x, z);
+    uint32_t claimed = lanes_below(own * (1 + 2 * ECO_ROUNDING) + ECO_UNDERFLOW, least);
+    uint32_t run = (uint32_t)__builtin_ctz(~claimed);
+    *site = (uint32_t)choose_lanes(least < own, rivals, owner)[run % WIDTH];
+    return run;
+}
+
+ECO_INLINE void scan_sites(const eco_mesh *mesh, const eco_located *out, row line) {
+    uint32_t site = line.site;
+    for (size_t i = 0; i < line.count;) {
+        uint32_t owner = site;
+        uint32_t run = claim(mesh, &site, load_wide(line.x + i), line.z);
+        store_copies(out->nearest + line.index + i, owner);
+        i += run;
+        if ((run | (owner ^ site)) == 0) {
+            site = eco_settle_nearest(mesh, site, (eco_xz){line.x[i], line.z});
+            out->nearest[line.index + i++] = site;
+        }
+    }
+}
+
+void ECO_SIMD_NAME(eco_find_nearest)(const eco_locator *locator, const eco_batch *batch,
+                                     const eco_located *located) {
+    scan_rows(locator, batch, located, scan_sites);
+}
