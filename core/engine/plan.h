@@ -80,6 +80,7 @@ typedef struct eco_plan {
     size_t layer_count;
     const eco_version **layers; /* the last version of each, in order of name */
 
+    bool advises; /* notes say which Lua functions will run slowly */
     bool failed;
     bool blind; /* a wrong stage may have been meant to write any layer, so none is missed */
 } eco_plan;
@@ -93,7 +94,7 @@ struct eco_program {
 
 /* Wires a world and reports every mistake. Release the plan whatever the result. */
 bool eco_plan_build(eco_plan *plan, const eco_registry *registry, const eco_blueprint *blueprint,
-                    uint64_t seed, eco_report *report);
+                    uint64_t seed, bool advise, eco_report *report);
 /* Makes a plan of the nodes of `base` and one more for each format. Likewise. */
 bool eco_plan_exports(eco_plan *plan, const eco_plan *base, const char *const *formats,
                       size_t format_count, const eco_order *order, eco_report *report);

@@ -138,6 +138,13 @@ const eco_program *eco_wiring_function(eco_wiring *wiring, const eco_function *f
     if (!routine) {
         return eco_wiring_fail(wiring, ECO_NOWHERE, NULL);
     }
+    eco_place place = ECO_NOWHERE;
+    const char *obstacle = wiring->plan->advises ? eco_routine_obstacle(routine, &place) : NULL;
+    if (obstacle) {
+        eco_report_add(wiring->setup.report, ECO_NOTE, place,
+                       "this function is interpreted, which is many times slower, because %s",
+                       obstacle);
+    }
     *program = (eco_program){routine, count, inputs, binding.result_count};
     return program;
 }

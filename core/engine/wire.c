@@ -246,8 +246,8 @@ static bool finish(eco_plan *plan, eco_report *report) {
 }
 
 bool eco_plan_build(eco_plan *plan, const eco_registry *registry, const eco_blueprint *blueprint,
-                    uint64_t seed, eco_report *report) {
-    *plan = (eco_plan){eco_arena_create(), registry, blueprint, seed};
+                    uint64_t seed, bool advise, eco_report *report) {
+    *plan = (eco_plan){eco_arena_create(), registry, blueprint, seed, .advises = advise};
     if (blueprint->bounded) {
         plan->extent =
             (eco_extent){true, blueprint->wraps, {0, 0, blueprint->size[0], blueprint->size[1]}};

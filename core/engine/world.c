@@ -39,7 +39,7 @@ static bool check_options(const eco_options *options, eco_report *report) {
 static void check_wiring(const eco_registry *registry, const eco_blueprint *blueprint,
                          const eco_options *options, eco_report *report) {
     eco_plan plan;
-    eco_plan_build(&plan, registry, blueprint, read_seed(options->seed), report);
+    eco_plan_build(&plan, registry, blueprint, read_seed(options->seed), true, report);
     eco_plan_release(&plan);
 }
 
@@ -92,7 +92,7 @@ static bool start(eco_world *world, const eco_options *options, eco_report *repo
         world->registry ? eco_registry_world(world->registry, options->sources.world, report)
                         : NULL;
     if (!blueprint ||
-        !eco_plan_build(&world->plan, world->registry, blueprint, read_seed(options->seed),
+        !eco_plan_build(&world->plan, world->registry, blueprint, read_seed(options->seed), false,
                         report) ||
         eco_report_errors(report) > errors) {
         return false;

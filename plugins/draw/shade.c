@@ -1,23 +1,8 @@
-/* Hill shading, and water coloured by its depth. */
-#include "draw.h"
-
-enum { HEIGHT, COLOR, WATER, WATER_KIND, WATER_LEVEL, RIVERS, ICE };
-
-typedef struct state {
-    eco_sun sun;
-    float exaggeration;
-    float strength;
-    eco_rgb shadow; /* each channel's share that is left in full shadow */
-    eco_rgb ice;
-    const eco_gradient *tint;
-    const eco_gradient *sea;
-    const eco_gradient *fresh;
-    int sea_label;
-    int river_label;
-} state;
+/* Hill shading. */
+#include "shade.h"
 
 static bool prepare(eco_setup *setup, void *context) {
-    state *self = context;
+    eco_shading *self = context;
     const eco_value *with = setup->with;
     const eco_layer *kinds = eco_setup_layer(setup, WATER_KIND);
     const eco_layer *rivers = eco_setup_layer(setup, RIVERS);
@@ -27,36 +12,32 @@ static bool prepare(eco_setup *setup, void *context) {
                          "the lines of \"%s\" cannot be drawn without a \"width\"", rivers->name);
     }
     setup->margin = 1;
-    *self =
-        (state){.sun = eco_sun_of(with),
-                .exaggeration = (float)eco_number(with, "exaggeration"),
-                .strength = (float)eco_number(with, "strength"),
-                .shadow = eco_rgb_scale(eco_rgb_load(&eco_get(with, "shadow")->color), 1 / 255.0F),
-                .ice = eco_rgb_load(&eco_get(with, "ice")->color),
-                .tint = eco_setup_gradient(setup, eco_get(with, "tint")),
-                .sea = eco_setup_gradient(setup, eco_get(with, "sea")),
-                .fresh = eco_setup_gradient(setup, eco_get(with, "fresh")),
-                .sea_label = kinds ? eco_label_find(&kinds->labels, "sea") : -1,
-                .river_label = rivers && kinds ? eco_label_find(&kinds->labels, "river") : -1};
+    *self = (eco_shading){
+        .sun = eco_sun_of(with),
+        .exaggeration = (float)eco_number(with, "exaggeration"),
+        .strength = (float)eco_number(with, "strength"),
+        .shadow = eco_rgb_scale(eco_rgb_load(&eco_get(with, "shadow")->color), 1 / 255.0F),
+        .ice = eco_rgb_load(&eco_get(with, "ice")->color),
+        .tint = eco_setup_gradient(setup, eco_get(with, "tint")),
+        .sea = eco_setup_gradient(setup, eco_get(with, "sea")),
+        .fresh = eco_setup_gradient(setup, eco_get(with, "fresh")),
+        .river_label = rivers && kinds ? eco_label_find(&kinds->labels, "river") : -1};
     return self->tint && self->sea && self->fresh;
 }
 
-/* Copies an input of 4-byte values without its margin. */
-static void *trim(const eco_call *call, const void *padded, void *out) {
-    size_t columns = call->batch.columns;
+/* Every input is of 4-byte values but the kind of water, which is never trimmed. */
+void *eco_trim(const eco_call *call, int input, void *out) {
+    size_t length = call->batch.columns * sizeof(float);
+    size_t stride = length + 2 * sizeof(float);
+    const char *first = (const char *)call->in[input] + stride + sizeof(float);
     for (size_t row = 0; out && row < call->batch.rows; row++) {
-        memcpy((char *)out + row * columns * 4,
-               (const char *)padded + ((row + 1) * (columns + 2) + 1) * 4, columns * 4);
+        memcpy((char *)out + row * length, first + row * stride, length);
     }
     return out;
 }
 
-static float *trimmed(const eco_call *call, int input) {
-    return trim(call, call->in[input], ECO_TAKE(call->scratch, float, call->batch.count));
-}
-
 typedef struct lighting {
-    state look;
+    eco_shading look;
     float per_column; /* from a difference of two pixels' heights to a slope */
     float per_row;
 } lighting;
@@ -94,12 +75,12 @@ ECO_KERNEL(light_row,
     }
 }
 
-static bool draw_ground(eco_call *call, const state *self) {
+static bool draw_ground(eco_call *call, const eco_shading *self) {
     eco_color *out = call->out[0];
     if (call->in[COLOR]) {
-        trim(call, call->in[COLOR], out);
+        eco_trim(call, COLOR, out);
     } else {
-        const float *height = trimmed(call, HEIGHT);
+        const float *height = eco_trimmed(call, HEIGHT);
         if (!height) {
             return false;
         }
@@ -114,128 +95,8 @@ static bool draw_ground(eco_call *call, const state *self) {
     return true;
 }
 
-/* The depth of water where there is some, and elsewhere minus the ground's height above it. */
-ECO_KERNEL(sign_depths, (const eco_call *call, int stroked, size_t count, float *restrict depths),
-           (call, stroked, count, depths)) {
-    const float *water = call->in[WATER];
-    const float *height = call->in[HEIGHT];
-    const float *level = call->in[WATER_LEVEL] ? call->in[WATER_LEVEL] : height;
-    for (size_t i = 0; i < count; i++) {
-        float dry = eco_min(level[i] - height[i], -1e-3F);
-        depths[i] = water[i] > 0 ? water[i] : dry;
-    }
-    const eco_label *kinds = call->in[WATER_KIND];
-    for (size_t i = 0; stroked >= 0 && i < count; i++) {
-        depths[i] = kinds[i] == stroked ? -1e-3F : depths[i];
-    }
-}
-
-/* How much of the way from a pixel's centre to its neighbour's is wet, counting only its own half.
- */
-ECO_INLINE float wet_share(float own, float other) {
-    float crossing = eco_min(2 * own / (own - other), 1);
-    float same = (own > 0) == (other > 0) ? 1 : crossing;
-    return own > 0 ? same : 1 - same;
-}
-
-/* Shores are smoothed by finding where the depth passes 0 between pixels. */
-ECO_KERNEL(cover_row, (const float *depths, size_t columns, float *restrict cover),
-           (depths, columns, cover)) {
-    const float *north = depths + 1;
-    const float *middle = depths + columns + 2;
-    const float *south = middle + columns + 3;
-    for (size_t i = 0; i < columns; i++) {
-        float own = middle[i + 1];
-        float across = (wet_share(own, middle[i]) + wet_share(own, middle[i + 2])) / 2;
-        float down = (wet_share(own, north[i]) + wet_share(own, south[i])) / 2;
-        cover[i] = own > 0 ? eco_min(across, down) : eco_max(across, down);
-    }
-}
-
-/* Whether a pixel's water is the sea's: its own, or for a dry one that beside it. */
-ECO_KERNEL(find_salt_row, (const eco_label *kinds, int sea, size_t columns, uint8_t *restrict salt),
-           (kinds, sea, columns, salt)) {
-    const eco_label *north = kinds + 1;
-    const eco_label *middle = kinds + columns + 2;
-    const eco_label *south = middle + columns + 3;
-    for (size_t i = 0; i < columns; i++) {
-        salt[i] = (uint8_t)((north[i] == sea) | (south[i] == sea) | (middle[i] == sea) |
-                            (middle[i + 1] == sea) | (middle[i + 2] == sea));
-    }
-}
-
-typedef struct flood {
-    const float *cover;
-    const uint8_t *salt;
-    const eco_color *sea;
-    const eco_color *fresh;
-} flood;
-
-ECO_KERNEL(pour, (flood water, size_t count, eco_color *restrict out), (water, count, out)) {
-    for (size_t i = 0; i < count; i++) {
-        eco_rgb color =
-            eco_rgb_mix(eco_rgb_load(&water.fresh[i]), eco_rgb_load(&water.sea[i]), water.salt[i]);
-        eco_rgb_store(&out[i], eco_rgb_mix(eco_rgb_load(&out[i]), color, water.cover[i]));
-    }
-}
-
-ECO_KERNEL(freeze,
-           (const float *cover, const float *frozen, eco_rgb ice, size_t count,
-            eco_color *restrict out),
-           (cover, frozen, ice, count, out)) {
-    for (size_t i = 0; i < count; i++) {
-        eco_rgb_store(&out[i], eco_rgb_mix(eco_rgb_load(&out[i]), ice,
-                                           cover[i] * eco_clamp(frozen[i], 0, 1)));
-    }
-}
-
-static bool draw_water(eco_call *call, const state *self) {
-    /* A river less than a few pixels wide would break into beads, so strokes stand in for it. */
-    const double finest_stroked = 2.5;
-    size_t columns = call->batch.columns;
-    size_t count = call->batch.count;
-    size_t padded = (columns + 2) * (call->batch.rows + 2);
-    float *depths = ECO_TAKE(call->scratch, float, padded);
-    float *cover = ECO_TAKE(call->scratch, float, count);
-    uint8_t *salt = ECO_TAKE(call->scratch, uint8_t, count);
-    eco_color *colors = ECO_TAKE(call->scratch, eco_color, 2 * count);
-    const float *water = trimmed(call, WATER);
-    const float *frozen = call->in[ICE] ? trimmed(call, ICE) : NULL;
-    if (eco_arena_failed(call->scratch)) {
-        return false;
-    }
-    sign_depths(call, eco_pixel_size(call) > finest_stroked ? self->river_label : -1, padded,
-                depths);
-    memset(salt, 1, count);
-    for (size_t row = 0; row < call->batch.rows; row++) {
-        cover_row(depths + row * (columns + 2), columns, cover + row * columns);
-        if (call->in[WATER_KIND]) {
-            find_salt_row((const eco_label *)call->in[WATER_KIND] + row * (columns + 2),
-                          self->sea_label, columns, salt + row * columns);
-        }
-    }
-    if (eco_call_layer(call, RIVERS) && !eco_stroke_lines(call, RIVERS, cover)) {
-        return false;
-    }
-    flood poured = {cover, salt, colors, colors};
-    if (memchr(salt, 1, count)) {
-        eco_gradient_colors(self->sea, water, count, colors);
-    } else {
-        poured.sea = colors + count;
-    }
-    if (memchr(salt, 0, count)) {
-        eco_gradient_colors(self->fresh, water, count, colors + count);
-        poured.fresh = colors + count;
-    }
-    pour(poured, count, call->out[0]);
-    if (frozen) {
-        freeze(cover, frozen, self->ice, count, call->out[0]);
-    }
-    return true;
-}
-
 static bool run(eco_call *call, const void *context) {
-    return draw_ground(call, context) && (!call->in[WATER] || draw_water(call, context));
+    return draw_ground(call, context) && (!call->in[WATER] || eco_draw_water(call, context));
 }
 
 const eco_stage eco_shade_step = {
@@ -246,8 +107,8 @@ const eco_stage eco_shade_step = {
         ECO_PORTS({"height", ECO_FIELD, "Metres"},
                   {"color", ECO_COLORS, "The ground; without it, `tint`", ECO_OPTIONAL},
                   {"water", ECO_FIELD, "Its depth", ECO_OPTIONAL},
-                  {"water_kind", ECO_LABELS, "Without it, all water is sea", ECO_OPTIONAL},
-                  {"water_level", ECO_FIELD, "For smooth shores", ECO_OPTIONAL},
+                  {"water_kind", ECO_LABELS, "Tells rivers from other water", ECO_OPTIONAL},
+                  {"water_level", ECO_FIELD, "Without it, all water is sea", ECO_OPTIONAL},
                   {"rivers", ECO_LINES, "Drawn however thin they are", ECO_OPTIONAL},
                   {"ice", ECO_FIELD, "How much of the water is frozen, from 0 to 1", ECO_OPTIONAL}),
     .outputs = ECO_PORTS({"ground", ECO_COLORS, "The map without its marks", ECO_PRIVATE}),
@@ -270,7 +131,7 @@ const eco_stage eco_shade_step = {
          "[0, 1e6]", "m"},
         {"undergrowth", ECO_LIST, "Further layers of points, drawn in order under the trees", "[]",
          "[0, 16]", .item = ECO_ITEM(ECO_TEXT)}),
-    .state_size = sizeof(state),
+    .state_size = sizeof(eco_shading),
     .prepare = prepare,
     .run = run,
     .next = &eco_marks_step,

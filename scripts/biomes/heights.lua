@@ -8,7 +8,7 @@ biome "glacier" {
   where = { temperature = { max = 0 }, height = { min = 300 } },
   -- Snow slides off steep faces, unless they are very cold.
   suits = function(site)
-    return site.temperature < 1 - 3.5 * site.slope
+    return site.temperature < 1.5 - 3 * site.slope
   end,
 }
 
@@ -16,10 +16,10 @@ biome "cliffs" {
   worlds = worlds,
   color = "#8a8177",
   priority = 7,
-  where = { slope = { min = 0.8 } },
+  where = { slope = { min = 0.85 } },
   -- Forest clings to steeper ground than turf does.
   suits = function(site)
-    return site.slope > 0.8 + 0.03 * math.clamp(site.temperature, 0, 10)
+    return site.slope > 0.85 + 0.035 * math.clamp(site.temperature, 0, 10)
   end,
 }
 

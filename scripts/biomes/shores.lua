@@ -5,10 +5,10 @@ biome "beach" {
   worlds = worlds,
   color = "#e0d3a2",
   priority = 6,
-  where = { height = { max = 3 }, water_level = { max = 0 }, water_distance = { max = 90 } },
-  -- Wide in some bays, and missing in others.
+  where = { height = { max = 3 }, water_level = { max = 1 }, water_distance = { max = 90 } },
+  -- Wide in some bays and missing in others; and it tapers off up the mouths of rivers.
   suits = function(site)
-    return site.water_distance < 35 + 80 * site:noise("width", 1100, 4)
+    return site.water_distance < (35 + 80 * site:noise("width", 1100, 4)) * (1 - site.water_level)
   end,
   trees = "beach",
 }

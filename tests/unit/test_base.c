@@ -46,7 +46,8 @@ static void a_report_formats_and_drops_repeats(void **state) {
         eco_error(report, ECO_NOWHERE, "%d", i);
     }
     assert_int_equal(eco_report_count(report), 201);
-    assert_string_equal(eco_report_message(report, 200)->line, "note: further messages are left out");
+    assert_string_equal(eco_report_message(report, 200)->line,
+                        "note: further messages are left out");
     eco_report_destroy(report);
 }
 
@@ -104,7 +105,8 @@ static void ordering_is_stable(void **state) {
     const uint32_t *order = eco_order_by(keys, COUNT, arena);
     for (size_t i = 1; i < COUNT; i++) {
         float before = keys[order[i - 1]];
-        assert_true(before < keys[order[i]] || (before == keys[order[i]] && order[i - 1] < order[i]));
+        assert_true(before < keys[order[i]] ||
+                    (before == keys[order[i]] && order[i - 1] < order[i]));
     }
     eco_arena_destroy(arena);
 }
