@@ -66,5 +66,5 @@ static void any_thread_count_gives_the_golden_bits(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_thread_count_gives_the_golden_bits)};
-    return cmocka_run_group_tests(tests, open_workshop, close_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
 }

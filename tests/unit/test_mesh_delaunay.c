@@ -234,5 +234,5 @@ int main(void) {
         cmocka_unit_test(refuses_points_out_of_range),
         cmocka_unit_test(sorts_along_a_curve_with_no_jumps),
     };
-    return cmocka_run_group_tests(tests, open_workshop, close_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
 }

@@ -246,5 +246,5 @@ int main(void) {
         cmocka_unit_test(smooth_reading_has_no_creases),
         cmocka_unit_test(positions_beyond_all_range_clamp),
     };
-    return cmocka_run_group_tests(tests, open_workshop, close_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
 }

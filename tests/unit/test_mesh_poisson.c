@@ -126,5 +126,5 @@ int main(void) {
         cmocka_unit_test(is_dense_and_has_no_rows),
         cmocka_unit_test(refuses_what_it_cannot_do),
     };
-    return cmocka_run_group_tests(tests, open_workshop, close_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
 }

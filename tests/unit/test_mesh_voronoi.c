@@ -186,5 +186,5 @@ int main(void) {
         cmocka_unit_test(water_drains_over_a_mesh_to_its_edge),
         cmocka_unit_test(takes_no_sites_but_needs_bounds),
     };
-    return cmocka_run_group_tests(tests, open_workshop, close_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
 }

@@ -5,14 +5,14 @@
 #include <ecotone/hash.h>
 #include <ecotone/maths.h>
 
-int open_workshop(void **state) {
+int open_mesh_workshop(void **state) {
     workshop *shop = test_malloc(sizeof *shop);
     *shop = (workshop){eco_arena_create(), eco_arena_create()};
     *state = shop;
     return shop->arena && shop->scratch ? 0 : -1;
 }
 
-int close_workshop(void **state) {
+int close_mesh_workshop(void **state) {
     workshop *shop = *state;
     eco_arena_destroy(shop->arena);
     eco_arena_destroy(shop->scratch);

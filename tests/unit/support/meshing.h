@@ -10,8 +10,8 @@ typedef struct workshop {
 } workshop;
 
 /* A group's set-up and tear-down, whose state is a workshop. */
-int open_workshop(void **state);
-int close_workshop(void **state);
+int open_mesh_workshop(void **state);
+int close_mesh_workshop(void **state);
 
 typedef enum pattern {
     SCATTERED,
