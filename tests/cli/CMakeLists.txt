@@ -10,3 +10,8 @@ foreach(source ${tests})
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "ECOTONE_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+
+# Lets the tests sample a world at positions of their own choosing.
+add_executable(probe probe.c)
+target_link_libraries(probe PRIVATE ecotone)
+set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
