@@ -5,17 +5,17 @@
 
 #include <math.h>
 
-enum { TAPS = 6, REACH = TAPS / 2 };
+enum { TAPS = 6, REACH = TAPS / 2, LANES = 8 };
+
+/* The kernel is square, and its corners lie REACH times the root of 2 pitches away. */
+static const double PITCHES_IN_BLEND = 4.25;
 
 eco_pitch eco_blend_pitch(const eco_setup *setup) {
-    double pitch = eco_number(setup->with, "blend") / REACH;
-    if (pitch < 0.001) {
-        return (eco_pitch){0, 0};
-    }
-    const eco_area *area = &setup->extent.area;
-    return setup->extent.wraps ? (eco_pitch){area->width / ceil(area->width / pitch),
-                                             area->depth / ceil(area->depth / pitch)}
-                               : (eco_pitch){pitch, pitch};
+    double pitch = eco_number(setup->with, "blend") / PITCHES_IN_BLEND;
+    pitch = pitch < 0.001 ? 0 : pitch;
+    const eco_extent *extent = &setup->extent;
+    return (eco_pitch){eco_fitted_pitch(extent, extent->area.width, pitch),
+                       eco_fitted_pitch(extent, extent->area.depth, pitch)};
 }
 
 /* To a multiple of 2^-21, so that the taps add up to exactly 1 in any order. */
@@ -41,20 +41,27 @@ ECO_KERNEL(find_taps, (const float *fractions, size_t count, float *restrict tap
     }
 }
 
-static bool measure_axis(eco_blend_axis *axis, const double *positions, size_t count, double pitch,
-                         eco_arena *arena) {
-    *axis = (eco_blend_axis){count, ECO_TAKE(arena, float, TAPS *count),
-                             ECO_TAKE(arena, int64_t, count), ECO_TAKE(arena, uint32_t, count)};
-    float *fractions = ECO_TAKE(arena, float, count);
-    if (eco_arena_failed(arena)) {
-        return false;
-    }
+ECO_KERNEL(find_lines,
+           (const double *positions, size_t count, double pitch, int64_t *restrict lines,
+            float *restrict fractions),
+           (positions, count, pitch, lines, fractions)) {
     for (size_t i = 0; i < count; i++) {
         double along = positions[i] / pitch;
         double line = floor(along);
         fractions[i] = (float)(along - line);
-        axis->lines[i] = (int64_t)line - (REACH - 1);
+        lines[i] = (int64_t)line - (REACH - 1);
     }
+}
+
+static bool measure_axis(eco_blend_axis *axis, const double *positions, size_t count, double pitch,
+                         eco_arena *arena) {
+    float *fractions = ECO_TAKE(arena, float, count);
+    *axis = (eco_blend_axis){count, ECO_TAKE(arena, float, count *TAPS),
+                             ECO_TAKE(arena, int64_t, count), ECO_TAKE(arena, uint32_t, count)};
+    if (eco_arena_failed(arena)) {
+        return false;
+    }
+    find_lines(positions, count, pitch, axis->lines, fractions);
     find_taps(fractions, count, axis->taps);
     return true;
 }
@@ -155,7 +162,8 @@ bool eco_blend_begin(eco_blend *blend, eco_call *call, int input, eco_pitch pitc
     eco_label *indices = ECO_CLEAR(call->scratch, eco_label, label_count);
     blend->biomes = ECO_TAKE(call->scratch, eco_label, label_count);
     blend->nodes = ECO_TAKE(call->scratch, eco_label, node_count);
-    blend->work = ECO_TAKE(call->scratch, float, node_count + call->batch.columns * blend->rows);
+    blend->work =
+        ECO_TAKE(call->scratch, float, node_count + LANES + call->batch.columns * blend->rows);
     if (eco_arena_failed(call->scratch)) {
         return false;
     }
@@ -168,8 +176,11 @@ bool eco_blend_begin(eco_blend *blend, eco_call *call, int input, eco_pitch pitc
             blend->biomes[blend->biome_count++] = (eco_label)label;
         }
     }
-    for (size_t i = 0; i < node_count; i++) {
-        blend->nodes[i] = indices[labels[i]];
+    for (size_t row = 0; row < blend->rows; row++) {
+        for (size_t column = 0; column < blend->columns; column++) {
+            blend->nodes[column * blend->rows + row] =
+                indices[labels[row * blend->columns + column]];
+        }
     }
     return true;
 }
@@ -205,28 +216,40 @@ ECO_KERNEL(blend_grid,
     }
 }
 
-static void blend_points(const eco_blend *blend, const float *nodes, float *out) {
-    for (size_t i = 0; i < blend->batch->count; i++) {
-        const float *corner = nodes + blend->across.slots[i] * blend->rows + blend->down.slots[i];
-        float strips[TAPS];
-        for (size_t row = 0; row < TAPS; row++) {
-            strips[row] = weigh(&blend->across, i, corner + row, blend->rows);
+/* Each column of a position's nodes is read as one vector, whose last lanes go unused. */
+ECO_KERNEL(blend_points, (const eco_blend *blend, const float *nodes, float *restrict out),
+           (blend, nodes, out)) {
+    typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
+    eco_blend_axis across = blend->across;
+    eco_blend_axis down = blend->down;
+    size_t rows = blend->rows;
+    for (size_t i = 0; i < across.count; i++) {
+        const float *corner = nodes + across.slots[i] * rows + down.slots[i];
+        lanes sum;
+        memcpy(&sum, corner, sizeof sum);
+        sum *= across.taps[i];
+        for (size_t k = 1; k < TAPS; k++) {
+            lanes column;
+            memcpy(&column, corner + k * rows, sizeof column);
+            sum += across.taps[k * across.count + i] * column;
         }
-        out[i] = weigh(&blend->down, i, strips, 1);
+        float strips[LANES];
+        memcpy(strips, &sum, sizeof strips);
+        out[i] = weigh(&down, i, strips, 1);
     }
 }
 
 void eco_blend_values(const eco_blend *blend, const float *values, float *out) {
     bool sharp = blend->across.count == 0;
+    size_t node_count = blend->columns * blend->rows;
     float *nodes = sharp ? out : blend->work;
-    for (size_t row = 0; row < blend->rows; row++) {
-        for (size_t column = 0; column < blend->columns; column++) {
-            nodes[column * blend->rows + row] = values[blend->nodes[row * blend->columns + column]];
-        }
+    for (size_t i = 0; i < node_count; i++) {
+        nodes[i] = values[blend->nodes[i]];
     }
     if (!sharp && blend->batch->columns > 0) {
-        blend_grid(blend, nodes, nodes + blend->columns * blend->rows, out);
+        blend_grid(blend, nodes, nodes + node_count, out);
     } else if (!sharp) {
+        memset(nodes + node_count, 0, LANES * sizeof *nodes);
         blend_points(blend, nodes, out);
     }
 }

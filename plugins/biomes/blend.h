@@ -26,8 +26,8 @@ typedef struct eco_blend {
     size_t biome_count; /* those with any weight in the batch */
     eco_label *biomes;  /* rising */
 
-    /* The biome at the nodes that were read, as an index into `biomes`. With no blending the nodes
-     * are the positions themselves, and the axes are empty. */
+    /* The biome at the nodes that were read, column by column, as an index into `biomes`. With no
+     * blending the nodes are the positions themselves, and the axes are empty. */
     eco_label *nodes;
     size_t columns;
     size_t rows;

@@ -371,7 +371,8 @@ const eco_stage eco_claims_step = {
     .params = ECO_PARAMS(
         {"default", ECO_REFERENCE, "The biome of unclaimed ground, if no earlier stage chose one",
          .kind = "biomes"},
-        {"blend", ECO_NUMBER, "The width over which reliefs and colours are cross-faded", "48",
+        {"blend", ECO_NUMBER,
+         "Reliefs and colours are cross-faded, to at most this far beyond a border", "48",
          "[0, 1e6]", "m"},
         {"edge", ECO_NUMBER, "How much of a change in colour stays sharp, at the border itself",
          "0", "[0, 1]"},

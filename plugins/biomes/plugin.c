@@ -3,6 +3,12 @@
 
 static void check_biome(const eco_value *biome, eco_report *report) {
     const eco_value *where = eco_get(biome, "where");
+    bool claims = where || eco_get(biome, "suits");
+    if (claims && !eco_get(biome, "worlds") && !strchr(biome->key, '/')) {
+        eco_report_add(report, ECO_WARNING, biome->key_place,
+                       "biome \"%s\" claims ground, but in no world: list them in \"worlds\"",
+                       biome->key);
+    }
     for (size_t i = 0; i < eco_count(where); i++) {
         const eco_value *condition = where->items[i];
         const eco_value *min = eco_get(condition, "min");

@@ -64,6 +64,19 @@ ECO_KERNEL(add_weighted,
     }
 }
 
+/* `chosen` has a 0 for each of the blend's biomes, and is left so. */
+static void find_weights(const eco_blend *blend, size_t biome, float *chosen, float *weights) {
+    if (blend->biome_count == 1) {
+        for (size_t i = 0; i < blend->batch->count; i++) {
+            weights[i] = 1;
+        }
+        return;
+    }
+    chosen[biome] = 1;
+    eco_blend_values(blend, chosen, weights);
+    chosen[biome] = 0;
+}
+
 /* Sets `*any` if it adds anything to `sum`. */
 static bool add_reliefs(eco_call *call, const state *self, float *sum, bool *any) {
     size_t count = call->batch.count;
@@ -82,9 +95,7 @@ static bool add_reliefs(eco_call *call, const state *self, float *sum, bool *any
         if (!relief) {
             continue;
         }
-        chosen[i] = 1;
-        eco_blend_values(&blend, chosen, weights);
-        chosen[i] = 0;
+        find_weights(&blend, i, chosen, weights);
         mark_weighted(weights, count, mask);
         eco_mark mark = eco_arena_mark(call->scratch);
         const double *metres = eco_call_function(call, relief, mask);

@@ -3,60 +3,70 @@
 
 #include <math.h>
 
-typedef struct ground {
-    float height;
-    float water;
-    double above_water;
-    float water_distance;
-} ground;
+/* By the number of its rules that a species passes. If none may stand at a position, the cause is
+ * that of the one that got furthest. */
+enum { TOO_DEEP, WRONG_HEIGHT };
+static const eco_cause CAUSES[] = {ECO_IN_WATER, ECO_WRONG_HEIGHT, ECO_SHORE, ECO_INLAND,
+                                   ECO_PLACED};
 
-/* The first rule by which a species declines a position, or ECO_PLACED. */
-static eco_cause objection(const eco_species_rule *rule, const ground *at, uint64_t bits) {
-    if (at->water > rule->max_water_depth) {
-        return ECO_IN_WATER;
-    }
-    if (at->height < rule->min_height || at->height > rule->max_height) {
-        return ECO_WRONG_HEIGHT;
-    }
-    if (at->above_water < rule->avoids_water_below) {
-        return ECO_SHORE;
-    }
-    bool near = at->above_water < rule->water_proximity_height;
-    if (at->water_distance > rule->max_water_distance ||
-        (!near && eco_hash_unit(eco_hash(bits, 1)) < rule->water_affinity)) {
-        return ECO_INLAND;
-    }
-    return ECO_PLACED;
+/* Each species runs a race of its own at each position, whose time is exponential with its weight
+ * as the rate. So a changed weight moves one runner, and leaves the others in their order. */
+typedef struct race {
+    const float *height;
+    const float *water;
+    const float *water_level;
+    const float *water_distance;
+    uint64_t *bits;
+    int32_t *progress;
+    float *fastest;
+    int32_t *winner;
+} race;
+
+/* The low 23 bits as a number between 0 and 1, and never either. */
+ECO_INLINE float unit_from(uint64_t bits) {
+    return ((float)(int32_t)((uint32_t)bits & 0x7fffff) + 0.5F) * 0x1p-23F;
 }
 
-/* Each species runs a race of its own, whose time is exponential with its weight as the rate. So a
- * changed weight moves one runner, and leaves the others in their order. */
-static void choose(eco_site *site, const ground *at) {
-    /* If none may stand here, the cause is that of the species that got furthest. */
-    static const int progress[] = {[ECO_IN_WATER] = 1,
-                                   [ECO_WRONG_HEIGHT] = 2,
-                                   [ECO_SHORE] = 3,
-                                   [ECO_INLAND] = 4,
-                                   [ECO_PLACED] = 5};
-    double fastest = INFINITY;
-    site->cause = at->water > 0 ? ECO_IN_WATER : ECO_WRONG_HEIGHT;
-    for (size_t i = 0; i < site->table->rule_count; i++) {
-        const eco_species_rule *rule = &site->table->rules[i];
-        if (rule->weight == 0) {
-            continue;
-        }
-        uint64_t bits = eco_hash(site->spot.bits, rule->stream);
-        eco_cause cause = objection(rule, at, bits);
-        site->cause = progress[cause] > progress[site->cause] ? cause : site->cause;
-        double time = cause == ECO_PLACED ? -eco_log(eco_hash_unit(bits)) / rule->weight : INFINITY;
-        if (time < fastest) {
-            fastest = time;
-            site->species = rule->species;
-        }
+/* Minus the logarithm of such a number, to a few parts in a million. Unlike eco_log it vectorises.
+ */
+ECO_INLINE float waiting_time(float unit) {
+    const int32_t root_of_half = 0x3f3504f3;
+    int32_t word = 0;
+    memcpy(&word, &unit, sizeof word);
+    int32_t doublings = (root_of_half + 0x7fffff - word) >> 23;
+    word += doublings << 23;
+    float near_one = 0;
+    memcpy(&near_one, &word, sizeof word);
+    float s = (1 - near_one) / (1 + near_one);
+    float square = s * s;
+    return (float)doublings * 0.69314718F + s * (2 + square * (0.66666667F + square * 0.41F));
+}
+
+ECO_KERNEL(run_species,
+           (eco_species_rule rule, race all, size_t first, size_t end, int32_t *restrict progress,
+            float *restrict fastest, int32_t *restrict winner),
+           (rule, all, first, end, progress, fastest, winner)) {
+    for (size_t i = first; i < end; i++) {
+        uint64_t bits = eco_hash(all.bits[i], rule.stream);
+        float height = all.height[i];
+        float above_water = height - all.water_level[i];
+        int32_t shallow = all.water[i] <= rule.max_water_depth;
+        int32_t fits = shallow & (height >= rule.min_height) & (height <= rule.max_height);
+        int32_t clear = fits & (above_water >= rule.avoids_water_below);
+        int32_t eligible = clear & (all.water_distance[i] <= rule.max_water_distance) &
+                           ((above_water < rule.water_proximity_height) |
+                            (unit_from(bits >> 32) >= rule.water_affinity));
+        int32_t reached = shallow + fits + clear + eligible;
+        progress[i] = reached > progress[i] ? reached : progress[i];
+        float time = waiting_time(unit_from(bits)) * rule.pace;
+        int32_t wins = eligible & (time < fastest[i]);
+        winner[i] = wins ? rule.species : winner[i];
+        fastest[i] = wins ? time : fastest[i];
     }
 }
 
-static bool choose_all(eco_call *call, const eco_scatter *scatter, eco_site *sites, size_t count) {
+static bool begin_race(eco_call *call, const eco_scatter *scatter, const eco_site *sites,
+                       size_t count, race *all) {
     int inputs[] = {HEIGHT, WATER, WATER_LEVEL, scatter->water_distance};
     const void *values[ECO_COUNT(inputs)];
     eco_batch batch;
@@ -64,16 +74,49 @@ static bool choose_all(eco_call *call, const eco_scatter *scatter, eco_site *sit
         !eco_call_sample(call, &batch, ECO_COUNT(inputs), inputs, values)) {
         return false;
     }
+    for (size_t i = 0; i < ECO_COUNT(inputs); i++) {
+        values[i] = values[i] ? values[i] : ECO_CLEAR(call->scratch, float, count);
+    }
+    *all = (race){values[0],
+                  values[1],
+                  values[2],
+                  values[3],
+                  ECO_TAKE(call->scratch, uint64_t, count),
+                  ECO_TAKE(call->scratch, int32_t, count),
+                  ECO_TAKE(call->scratch, float, count),
+                  ECO_CLEAR(call->scratch, int32_t, count)};
+    if (eco_arena_failed(call->scratch)) {
+        return false;
+    }
     for (size_t i = 0; i < count; i++) {
-        float read[ECO_COUNT(inputs)];
-        for (size_t k = 0; k < ECO_COUNT(inputs); k++) {
-            read[k] = values[k] ? ((const float *)values[k])[i] : 0;
+        all->bits[i] = sites[i].spot.bits;
+        all->progress[i] = all->water[i] > 0 ? TOO_DEEP : WRONG_HEIGHT;
+        all->fastest[i] = INFINITY;
+    }
+    return true;
+}
+
+static bool choose_all(eco_call *call, const eco_scatter *scatter, eco_site *sites, size_t count) {
+    race all;
+    if (!begin_race(call, scatter, sites, count, &all)) {
+        return false;
+    }
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const eco_table *table = sites[first].table;
+        while (end < count && sites[end].table == table) {
+            end++;
         }
-        ground at = {read[0], read[1], (double)read[0] - read[2], read[3]};
-        sites[i].height = at.height;
-        if (sites[i].cause == ECO_PLACED) {
-            choose(&sites[i], &at);
+        for (size_t i = 0; i < table->rule_count; i++) {
+            if (table->rules[i].pace < INFINITY) {
+                run_species(table->rules[i], all, first, end, all.progress, all.fastest,
+                            all.winner);
+            }
         }
+    }
+    for (size_t i = 0; i < count; i++) {
+        sites[i].height = all.height[i];
+        sites[i].species = (eco_label)all.winner[i];
+        sites[i].cause = sites[i].cause == ECO_PLACED ? CAUSES[all.progress[i]] : sites[i].cause;
     }
     return true;
 }
@@ -94,6 +137,9 @@ static bool drop_steep(eco_call *call, eco_site *sites, size_t count) {
         if (needs_slope(&sites[i])) {
             tested[tested_count++] = sites[i];
         }
+    }
+    if (tested_count == 0) {
+        return true;
     }
     eco_batch batch;
     if (!eco_sites_batch(tested, tested_count, call->scratch, &batch) ||

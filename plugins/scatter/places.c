@@ -1,72 +1,9 @@
 /* Finds positions. Each table has a world-wide pattern of its own, of which the points that fall in
  * its biomes count. Where two tables' points crowd each other, the lower priority gives way. */
-#include "scatter.h"
+#include "survey.h"
 
+#include <ecotone/sort.h>
 #include <math.h>
-#include <stdlib.h>
-
-/* Trying every table everywhere would cost as much as there are tables. So a table is tried only
- * where one of the 4 x 4 nearest nodes of this lattice lies in one of its biomes. Only a patch that
- * is both narrower than the pitch and alone can go bare. */
-static const double PITCH = 16;
-enum { BEFORE = 1, AROUND = 4 };
-
-/* The tables at the lattice's nodes around a call's area. */
-typedef struct survey {
-    int64_t column;
-    int64_t row;
-    size_t columns;
-    size_t rows;
-    int *tables;
-    int wanted; /* the table being tried */
-    eco_extent extent;
-} survey;
-
-static int64_t first_line(double position) {
-    return (int64_t)floor(position / PITCH) - BEFORE;
-}
-
-static const int64_t *lines_from(int64_t first, size_t count, eco_arena *arena) {
-    int64_t *lines = ECO_TAKE(arena, int64_t, count);
-    for (size_t i = 0; lines && i < count; i++) {
-        lines[i] = first + (int64_t)i;
-    }
-    return lines;
-}
-
-static bool take_survey(eco_call *call, const eco_scatter *scatter, eco_area area, survey *near) {
-    *near = (survey){first_line(area.x), first_line(area.z), .extent = scatter->extent};
-    near->columns = (size_t)(first_line(area.x + area.width) - near->column) + AROUND;
-    near->rows = (size_t)(first_line(area.z + area.depth) - near->row) + AROUND;
-    near->tables = ECO_TAKE(call->scratch, int, near->columns * near->rows);
-    eco_lattice lattice = {PITCH,         PITCH,
-                           near->columns, lines_from(near->column, near->columns, call->scratch),
-                           near->rows,    lines_from(near->row, near->rows, call->scratch)};
-    const eco_label *biomes =
-        eco_arena_failed(call->scratch) ? NULL : eco_call_lattice(call, BIOME, &lattice);
-    for (size_t i = 0; biomes && i < near->columns * near->rows; i++) {
-        near->tables[i] = scatter->table_of[biomes[i]];
-    }
-    return biomes != NULL;
-}
-
-static bool is_near_its_biome(const void *context, const eco_spot *spot) {
-    const survey *near = context;
-    double x = spot->x / 1000;
-    double z = spot->z / 1000;
-    if (near->extent.bounded && !near->extent.wraps && !eco_area_holds(near->extent.area, x, z)) {
-        return false;
-    }
-    const int *corner = near->tables + (size_t)(first_line(z) - near->row) * near->columns +
-                        (size_t)(first_line(x) - near->column);
-    bool found = false;
-    for (size_t row = 0; row < AROUND; row++) {
-        for (size_t column = 0; column < AROUND; column++) {
-            found |= corner[row * near->columns + column] == near->wanted;
-        }
-    }
-    return found;
-}
 
 bool eco_sites_batch(const eco_site *sites, size_t count, eco_arena *arena, eco_batch *batch) {
     double *x = ECO_TAKE(arena, double, count);
@@ -81,11 +18,20 @@ bool eco_sites_batch(const eco_site *sites, size_t count, eco_arena *arena, eco_
 
 typedef struct site_list {
     size_t count;
+    size_t capacity;
     eco_site *sites;
 } site_list;
 
-/* The pattern is 1 + clustering times too dense, and noise that is as often high as low thins it.
- */
+static bool make_room(site_list *list, size_t more, eco_arena *arena) {
+    if (list->count + more > list->capacity) {
+        list->capacity = 2 * list->count + more;
+        list->sites =
+            eco_arena_copy(arena, list->sites, list->count, list->capacity, sizeof *list->sites);
+    }
+    return list->sites != NULL;
+}
+
+/* The pattern is 1 + clustering times too dense; noise that is as often high as low thins it. */
 static bool thin_to_groves(const eco_table *table, site_list *list, size_t first,
                            eco_arena *arena) {
     eco_batch batch;
@@ -98,29 +44,39 @@ static bool thin_to_groves(const eco_table *table, site_list *list, size_t first
     list->count = first;
     for (size_t i = 0; i < batch.count; i++) {
         double grove = eco_clamp(4 * noise[i], -1, 1);
-        if (eco_draw(&sites[i].spot, ECO_DRAW_GROVE) * (1 + table->clustering) <
-            1 + table->clustering * grove) {
-            list->sites[list->count++] = sites[i];
-        }
+        bool kept = eco_draw(&sites[i].spot, ECO_DRAW_GROVE) * (1 + table->clustering) <
+                    1 + table->clustering * grove;
+        list->sites[list->count] = sites[i];
+        list->count += kept;
     }
     return true;
 }
 
-static bool add_pattern(eco_call *call, const eco_table *table, eco_area area, const survey *near,
-                        site_list *list) {
+/* `survey` may be NULL. */
+static bool add_pattern(eco_call *call, const eco_table *table, eco_area area,
+                        const eco_survey *survey, site_list *list) {
     size_t count = 0;
-    const eco_spot *spots =
-        eco_pattern_find(&table->pattern, area, is_near_its_biome, near, call->scratch, &count);
+    const eco_spot *spots = eco_pattern_find(
+        &table->pattern, area, survey ? eco_survey_wants : NULL, survey, call->scratch, &count);
+    if (!spots || !make_room(list, count, call->scratch)) {
+        return false;
+    }
     size_t first = list->count;
-    for (size_t i = 0; spots && i < count; i++) {
-        list->sites = eco_arena_grow(call->scratch, list->sites, list->count, sizeof(eco_site));
-        if (!list->sites) {
-            return false;
-        }
+    for (size_t i = 0; i < count; i++) {
         list->sites[list->count++] = (eco_site){spots[i], table, .cause = ECO_PLACED};
     }
-    return spots && (count == 0 || table->clustering == 0 ||
-                     thin_to_groves(table, list, first, call->scratch));
+    return count == 0 || table->clustering == 0 ||
+           thin_to_groves(table, list, first, call->scratch);
+}
+
+static void keep_within(site_list *list, eco_area area) {
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        eco_site site = list->sites[i];
+        list->sites[count] = site;
+        count += eco_area_holds(area, site.spot.x / 1000, site.spot.z / 1000);
+    }
+    list->count = count;
 }
 
 static bool keep_in_own_biomes(eco_call *call, const eco_scatter *scatter, site_list *list) {
@@ -128,89 +84,95 @@ static bool keep_in_own_biomes(eco_call *call, const eco_scatter *scatter, site_
     const eco_label *biomes = eco_sites_batch(list->sites, list->count, call->scratch, &batch)
                                   ? eco_call_sample_one(call, &batch, BIOME)
                                   : NULL;
-    list->count = 0;
+    size_t count = 0;
     for (size_t i = 0; biomes && i < batch.count; i++) {
-        if (scatter->table_of[biomes[i]] == list->sites[i].table - scatter->tables) {
-            list->sites[i].biome = biomes[i];
-            list->sites[list->count++] = list->sites[i];
-        }
+        eco_site site = list->sites[i];
+        site.biome = biomes[i];
+        list->sites[count] = site;
+        count += scatter->table_of[site.biome] == site.table - scatter->tables;
     }
+    list->count = count;
     return biomes != NULL;
-}
-
-static int compare_rows(const void *left, const void *right) {
-    double a = ((const eco_site *)left)->spot.z;
-    double b = ((const eco_site *)right)->spot.z;
-    return (a > b) - (a < b);
 }
 
 /* A point loses to any rival of higher priority, even one that loses in turn or stays empty, so
  * that no position depends on anything beyond its spacing. */
-static void settle_borders(site_list *list) {
-    qsort(list->sites, list->count, sizeof *list->sites, compare_rows);
-    for (size_t i = 0; i < list->count; i++) {
-        eco_site *north = &list->sites[i];
+static bool settle_borders(site_list *list, double reach, eco_arena *arena) {
+    eco_site *sites = list->sites;
+    size_t count = list->count;
+    /* A tile and its margins are few enough millimetres deep for a float to hold exactly. */
+    float *depths = ECO_TAKE(arena, float, count);
+    for (size_t i = 0; depths && i < count; i++) {
+        depths[i] = (float)(sites[i].spot.z - sites[0].spot.z);
+    }
+    const uint32_t *order = depths ? eco_order_by(depths, count, arena) : NULL;
+    for (size_t i = 0; order && i < count; i++) {
+        eco_site *north = &sites[order[i]];
         double spacing = north->table->pattern.spacing;
-        for (eco_site *south = north + 1;
-             south < list->sites + list->count && south->spot.z - north->spot.z <= spacing;
-             south++) {
-            if (south->table != north->table &&
-                eco_too_close(&north->spot, &south->spot,
-                              fmin(spacing, south->table->pattern.spacing))) {
+        double end = north->spot.z + fmin(spacing, reach);
+        for (size_t k = i + 1; k < count && sites[order[k]].spot.z <= end; k++) {
+            eco_site *south = &sites[order[k]];
+            if (eco_too_close(&north->spot, &south->spot, spacing) &&
+                eco_too_close(&north->spot, &south->spot, south->table->pattern.spacing) &&
+                spacing > 0 && south->table->pattern.spacing > 0) {
                 (north->spot.bits < south->spot.bits ? north : south)->cause = ECO_SPACING;
             }
         }
     }
+    return order != NULL;
 }
 
-/* The second greatest spacing among the tables that `present` marks, or among all, in metres: no
+/* The second greatest spacing among the tables that a survey found, or with NULL among all: no
  * points of two different tables can conflict beyond it. */
-static double conflict_reach(const eco_scatter *scatter, const bool *present) {
+static double conflict_reach(const eco_scatter *scatter, const eco_survey *survey) {
     double greatest = 0;
     double second = 0;
     for (size_t i = 0; i < scatter->table_count; i++) {
-        double spacing = !present || present[i] ? scatter->tables[i].pattern.spacing : 0;
-        second = fmax(second, fmin(spacing, greatest));
-        greatest = fmax(greatest, spacing);
+        if (!survey || survey->spans[i].count > 0) {
+            double spacing = scatter->tables[i].pattern.spacing;
+            second = fmax(second, fmin(spacing, greatest));
+            greatest = fmax(greatest, spacing);
+        }
     }
-    return second / 1000;
+    return second;
+}
+
+/* Rounding cannot hide a rival that lies exactly at the reach. */
+static eco_area with_margin(eco_area area, double millimetres) {
+    return eco_area_grown(area, (millimetres + 2) / 1000);
 }
 
 eco_site *eco_find_sites(eco_call *call, const eco_scatter *scatter, size_t *count) {
-    /* Rounding cannot hide a rival that lies exactly at the reach. */
-    const double slack = 0.002;
-    survey near;
-    bool *present = ECO_CLEAR(call->scratch, bool, scatter->table_count);
-    eco_area widest = eco_area_grown(call->area, conflict_reach(scatter, NULL) + 2 * slack);
-    if (!present || !take_survey(call, scatter, widest, &near)) {
+    eco_survey taken;
+    eco_survey *survey = scatter->pitch[0] > 0 ? &taken : NULL;
+    if (survey && !eco_survey_take(survey, call, scatter,
+                                   with_margin(call->area, conflict_reach(scatter, NULL)))) {
         return NULL;
     }
-    for (size_t i = 0; i < near.columns * near.rows; i++) {
-        if (near.tables[i] >= 0) {
-            present[near.tables[i]] = true;
+    double reach = conflict_reach(scatter, survey);
+    site_list list = {.sites = ECO_TAKE(call->scratch, eco_site, 0)};
+    for (size_t i = 0; i < scatter->table_count; i++) {
+        const eco_table *table = &scatter->tables[i];
+        if (survey && survey->spans[i].count == 0) {
+            continue;
         }
-    }
-    double reach = conflict_reach(scatter, present);
-    site_list list = {0, ECO_TAKE(call->scratch, eco_site, 0)};
-    for (near.wanted = 0; (size_t)near.wanted < scatter->table_count; near.wanted++) {
-        const eco_table *table = &scatter->tables[near.wanted];
-        eco_area area =
-            eco_area_grown(call->area, fmin(reach, table->pattern.spacing / 1000) + slack);
-        if (present[near.wanted] && !add_pattern(call, table, area, &near, &list)) {
+        eco_area area = with_margin(call->area, fmin(reach, table->pattern.spacing));
+        if ((!survey || eco_survey_focus(survey, i, &area)) &&
+            !add_pattern(call, table, area, survey, &list)) {
             return NULL;
         }
+    }
+    if (scatter->extent.bounded && !scatter->extent.wraps) {
+        keep_within(&list, scatter->extent.area);
     }
     if (!list.sites || !keep_in_own_biomes(call, scatter, &list)) {
         return NULL;
     }
-    if (reach > 0) {
-        settle_borders(&list);
+    bool mixed = list.count > 0 && list.sites[0].table != list.sites[list.count - 1].table;
+    if (mixed && !settle_borders(&list, reach, call->scratch)) {
+        return NULL;
     }
-    *count = 0;
-    for (size_t i = 0; i < list.count; i++) {
-        if (eco_area_holds(call->area, list.sites[i].spot.x / 1000, list.sites[i].spot.z / 1000)) {
-            list.sites[(*count)++] = list.sites[i];
-        }
-    }
+    keep_within(&list, call->area);
+    *count = list.count;
     return list.sites;
 }

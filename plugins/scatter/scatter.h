@@ -32,14 +32,14 @@ typedef struct eco_species_rule {
     const char *name;
     eco_label species;
     uint64_t stream; /* from the name alone */
-    double weight;
+    float pace;      /* 1 over its weight, or infinite if it never stands */
     float min_height;
     float max_height;
     float max_water_depth;
     float avoids_water_below;
     float water_proximity_height;
     float max_water_distance;
-    double water_affinity;
+    float water_affinity;
 } eco_species_rule;
 
 typedef struct eco_table {
@@ -65,6 +65,7 @@ typedef struct eco_scatter {
     eco_clearance *clearances;
     int water_distance; /* the input, or -1 if no species asks */
     eco_extent extent;
+    double pitch[2]; /* of the survey, along x and z; zeros for none */
 } eco_scatter;
 
 /* A table's `clustering`, from 0 to 1, and its pattern's points per m² before groves thin them. */
@@ -82,19 +83,13 @@ typedef struct eco_site {
     eco_label species;
 } eco_site;
 
-/* The positions in the call's area. Those that lose to another table's have ECO_SPACING. */
+/* The positions in the call's area, table by table. Those that lose to another table's have
+ * ECO_SPACING. */
 eco_site *eco_find_sites(eco_call *call, const eco_scatter *scatter, size_t *count);
 /* Gives each its height, and a species or the cause of having none. */
 bool eco_choose_species(eco_call *call, const eco_scatter *scatter, eco_site *sites, size_t count);
 
 /* A batch of the sites' positions, in metres. False when out of memory. */
 bool eco_sites_batch(const eco_site *sites, size_t count, eco_arena *arena, eco_batch *batch);
-
-/* The random numbers of a position, each between 0 and 1. */
-enum { ECO_DRAW_GROVE = 1, ECO_DRAW_SCALE, ECO_DRAW_ROTATION };
-
-ECO_INLINE double eco_draw(const eco_spot *spot, uint64_t purpose) {
-    return eco_hash_unit(eco_hash(spot->bits, purpose));
-}
 
 #endif

@@ -24,6 +24,19 @@ static double tile_size_for(const eco_scatter *scatter) {
     return size;
 }
 
+static bool read_survey(eco_setup *setup, eco_scatter *self) {
+    enum { FEW_TABLES = 8, USUAL_PITCH = 16 };
+    const eco_value *written = eco_get(setup->with, "survey");
+    double pitch = written ? written->number : self->table_count > FEW_TABLES ? USUAL_PITCH : 0;
+    if (written && pitch > 0 && pitch < 1) {
+        return eco_error(setup->report, written->place,
+                         "a survey's pitch is at least 1 m; 0 misses nothing");
+    }
+    self->pitch[0] = eco_fitted_pitch(&self->extent, self->extent.area.width, pitch);
+    self->pitch[1] = eco_fitted_pitch(&self->extent, self->extent.area.depth, pitch);
+    return true;
+}
+
 static bool read_clearances(eco_setup *setup, eco_scatter *self) {
     const eco_value *layers = eco_get(setup->with, "keep_clear");
     self->clearance_count = eco_count(layers);
@@ -47,7 +60,7 @@ static bool prepare(eco_setup *setup, void *context) {
         eco_arena_format(setup->arena, "%s_rejected", eco_setup_written(setup, PLACED)->name),
         ECO_POINTS, .flags = ECO_ON_REQUEST, .attributes = rejected_attributes};
     bool clear = read_clearances(setup, self);
-    if (!eco_read_tables(setup, self) || !clear || !rejected.name ||
+    if (!eco_read_tables(setup, self) || !read_survey(setup, self) || !clear || !rejected.name ||
         eco_setup_output(setup, &rejected) < 0) {
         return false;
     }
@@ -138,7 +151,12 @@ const eco_stage eco_scatter_stage = {
                           .flags = ECO_IN_PLACE, .kind = "trees"},
                          {"keep_clear", ECO_MAP,
                           "By earlier layer of points, the distance to keep from them", .unit = "m",
-                          .item = ECO_ITEM(ECO_NUMBER, .range = "[0, 1000]")}),
+                          .item = ECO_ITEM(ECO_NUMBER, .range = "[0, 1000]")},
+                         {"survey", ECO_NUMBER,
+                          "Tables are tried only near where a lattice of this pitch finds them, "
+                          "which is quicker but can miss narrower patches. 0, the default with up "
+                          "to 8 tables, misses none; with more it is 16",
+                          NULL, "[0, 1000]", "m"}),
     .state_size = sizeof(eco_scatter),
     .prepare = prepare,
     .run = run,

@@ -5,6 +5,9 @@
 
 enum { NO_TABLE = -1, FAULT = -2 };
 
+/* The greatest pace at which every time in a race is still finite. */
+static const double LAZIEST = 1e36;
+
 typedef struct reader {
     eco_setup *setup;
     eco_scatter *scatter;
@@ -18,17 +21,18 @@ typedef struct reader {
 static bool read_rule(reader *from, const eco_value *written, eco_species_rule *rule) {
     eco_setup *setup = from->setup;
     const char *name = eco_plain_name(written->key);
+    double weight = eco_number(written, "weight");
     *rule = (eco_species_rule){
         .name = name,
         .stream = eco_hash_name(0, name),
-        .weight = eco_number(written, "weight"),
+        .pace = weight > 0 ? (float)fmin(1 / weight, LAZIEST) : INFINITY,
         .min_height = (float)eco_number_or(written, "min_height", -INFINITY),
         .max_height = (float)eco_number_or(written, "max_height", INFINITY),
         .max_water_depth = (float)eco_number(written, "max_water_depth"),
         .avoids_water_below = (float)eco_number_or(written, "avoids_water_below", -INFINITY),
         .water_proximity_height = (float)eco_number(written, "water_proximity_height"),
         .max_water_distance = (float)eco_number_or(written, "max_water_distance", INFINITY),
-        .water_affinity = eco_number(written, "water_affinity")};
+        .water_affinity = (float)eco_number(written, "water_affinity")};
     const char **names = eco_arena_grow(setup->arena, from->names, from->name_count, sizeof *names);
     if (!names) {
         return false;
@@ -45,10 +49,17 @@ static bool read_rule(reader *from, const eco_value *written, eco_species_rule *
 
 static bool read_table(reader *from, const eco_value *written, uint64_t stream, eco_table *table) {
     const eco_extent *extent = &from->setup->extent;
+    const eco_value *spacing = eco_get(written, "min_spacing");
+    double narrowest = fmin(extent->area.width, extent->area.depth);
+    if (extent->wraps && narrowest < fmax(spacing->number, 1)) {
+        return eco_error(from->setup->report, spacing->place,
+                         "the world wraps after %g m, but this table needs at least %g m",
+                         narrowest, fmax(spacing->number, 1));
+    }
     const eco_value *species = eco_get(written, "species");
     const eco_value *const *scale = eco_get(written, "scale_variation")->items;
     *table = (eco_table){.pattern = eco_pattern_make(stream, eco_table_pattern_density(written),
-                                                     eco_number(written, "min_spacing"), *extent),
+                                                     spacing->number, *extent),
                          .clustering = eco_table_clustering(written),
                          .groves = eco_noise_defaults(),
                          .max_slope = (float)eco_number_or(written, "max_slope", INFINITY),

@@ -252,8 +252,8 @@ class Blending(Case):
         assert_array_equal(weight[:100 - 48], 0)
         assert_array_equal(weight[100 + 48:], 1)
         assert_allclose(weight.sum(), 100, atol=48 / 8)
-        self.assertTrue(0 <= numpy.diff(weight).min() and numpy.diff(weight).max() < 2 / 48)
-        self.assertLess(abs(numpy.diff(weight, 2)).max(), 8 / 48 ** 2)
+        self.assertTrue(0 <= numpy.diff(weight).min() and numpy.diff(weight).max() < 2.5 / 48)
+        self.assertLess(abs(numpy.diff(weight, 2)).max(), 10 / 48 ** 2)
         assert_allclose(output.layer("color")[0], weight[:, None] * [200, 100, 0, 0]
                         + [0, 0, 0, 255], atol=0.501)
 

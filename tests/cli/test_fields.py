@@ -70,9 +70,11 @@ class Formulas(Case):
 
     def test_a_value_that_is_not_finite_names_the_stage_and_the_position(self):
         for lua in ("0 / (x - 750)", "1 / (x - 750)", "x > 700 and 1e39 or 0"):
-            self.assert_error(["generate", "test", "--mod", self.world(formulas(broken=lua)),
-                               "--pixels", "2x1", "--export", "npy", "--layers", "broken"],
-                              '"broken"', "750", "500")
+            result = self.ecotone("generate", "test", "--mod", self.world(formulas(broken=lua)),
+                                  "--pixels", "2x1", "--export", "npy", "--layers", "broken",
+                                  status=1)
+            self.assertRegex(result.stderr, "error: .*750.*500")
+            self.assertIn('stage "broken"', result.stderr)
 
     def test_slope_is_by_central_differences(self):
         x, z = centres((0, 0, 40, 40), 8)

@@ -36,6 +36,7 @@
 #include <ecotone/parallel.h>
 #include <ecotone/simd.h>
 #include <ecotone/stage.h>
+#include <math.h>
 
 /* What a stage may know of its world. */
 typedef struct eco_extent {
@@ -43,6 +44,12 @@ typedef struct eco_extent {
     bool wraps;    /* a bounded world repeats beyond its edges, instead of holding their values */
     eco_area area; /* a bounded world's bounds; else empty */
 } eco_extent;
+
+/* A lattice's pitch, made smaller if need be so that a wrapping world's `span` is a whole number
+ * of them. 0 stays 0. */
+ECO_INLINE double eco_fitted_pitch(const eco_extent *extent, double span, double pitch) {
+    return extent->wraps && pitch > 0 ? span / ceil(span / pitch) : pitch;
+}
 
 /* What an export is asked for. */
 typedef struct eco_order {
