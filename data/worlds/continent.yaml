@@ -114,7 +114,7 @@ worlds:
       - {name: lie, use: slope, with: {step: 12}}
       - {name: rivers, use: rivers, with: {width: 8}}
       - {name: whittaker, use: table, with: {table: whittaker}}
-      - {name: biomes, use: biomes, with: {blend: 72, edge: 0.45}}
+      - {name: biomes, use: biomes, with: {blend: 102, edge: 0.45}}
       - {name: slope, use: slope}
-      - {name: trees, use: scatter}
+      - {name: trees, use: scatter, with: {survey: 16}}
       - {name: map, use: shade}

@@ -22,7 +22,7 @@ worlds:
       - {name: sea, use: sea}
       - {name: lie, use: slope}
       - {name: climates, use: table, with: {table: frontier}}
-      - {name: biomes, use: biomes, with: {blend: 80, edge: 0.25}}
+      - {name: biomes, use: biomes, with: {blend: 113, edge: 0.25}}
       - {name: slope, use: slope}
 
       - {name: trees, use: scatter, out: trees, with: {default: forest}}

@@ -51,9 +51,9 @@ worlds:
       - {name: rivers, use: rivers, with: {width: 20, lake_area: 60000}}
 
       - {name: climates, use: table, with: {table: planet}}
-      - {name: biomes, use: biomes, with: {blend: 75, edge: 0.6}}
+      - {name: biomes, use: biomes, with: {blend: 106, edge: 0.6}}
       - {name: slope, use: slope}
-      - {name: trees, use: scatter}
+      - {name: trees, use: scatter, with: {survey: 16}}
       - {name: pack_ice, use: formula, out: ice, with: {lua: "math.smoothstep(-13, -14.5, temperature)"}}
       - {name: map, use: shade, with: {strength: 0.75, exaggeration: 1}}
 
