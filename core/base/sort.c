@@ -1,9 +1,23 @@
 /* A radix sort from the least significant digit, on words that hold a key above an index. */
-#include <ecotone/sort.h>
+#include "base/radix.h"
 
+#include <ecotone/sort.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, PASSES = 3 };
+void eco_sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, int shift, int bits) {
+    uint32_t starts[(1 << ECO_DIGIT_BITS) + 1];
+    size_t mask = ((size_t)1 << bits) - 1;
+    memset(starts, 0, (mask + 2) * sizeof *starts);
+    for (size_t i = 0; i < count; i++) {
+        starts[(from[i] >> shift & mask) + 1]++;
+    }
+    for (size_t digit = 1; digit <= mask; digit++) {
+        starts[digit] += starts[digit - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[starts[from[i] >> shift & mask]++] = from[i];
+    }
+}
 
 /* Bits that compare as their float does. Adding 0 makes -0 equal 0. */
 static uint32_t ordered_bits(float key) {
@@ -11,10 +25,6 @@ static uint32_t ordered_bits(float key) {
     key += 0.0F;
     memcpy(&bits, &key, sizeof bits);
     return bits >> 31 ? ~bits : bits | 0x80000000U;
-}
-
-static size_t digit_of(uint64_t word, int pass) {
-    return (word >> (32 + pass * DIGIT_BITS)) & (DIGITS - 1);
 }
 
 uint32_t *eco_order_by(const float *keys, size_t count, eco_arena *arena) {
@@ -25,20 +35,11 @@ uint32_t *eco_order_by(const float *keys, size_t count, eco_arena *arena) {
     if (!order || !from || !to) {
         return NULL;
     }
-    uint32_t starts[PASSES][DIGITS + 1] = {{0}};
     for (size_t i = 0; i < count; i++) {
         from[i] = (uint64_t)ordered_bits(keys[i]) << 32 | i;
-        for (int pass = 0; pass < PASSES; pass++) {
-            starts[pass][digit_of(from[i], pass) + 1]++;
-        }
     }
-    for (int pass = 0; pass < PASSES; pass++) {
-        for (size_t digit = 1; digit < DIGITS; digit++) {
-            starts[pass][digit] += starts[pass][digit - 1];
-        }
-        for (size_t i = 0; i < count; i++) {
-            to[starts[pass][digit_of(from[i], pass)]++] = from[i];
-        }
+    for (int shift = 32; shift < 64; shift += ECO_DIGIT_BITS) {
+        eco_sort_by_digit(from, to, count, shift, ECO_DIGIT_BITS);
         uint64_t *sorted = to;
         to = from;
         from = sorted;

@@ -71,8 +71,11 @@ static json_t *find_entry(eco_job *job, const json_t *entries) {
         }
         eco_guess_offer(&guess, eco_json_get(entry, "name"));
     }
-    eco_error(job->report, ECO_NOWHERE, "there is no \"%s\" among the %s%s", guess.typed,
-              job->operands[0], guess.hint);
+    /* A definition with a mistake is missing too, and that has been reported. */
+    if (eco_report_errors(job->report) == 0) {
+        eco_error(job->report, ECO_NOWHERE, "there is no \"%s\" among the %s%s", guess.typed,
+                  job->operands[0], guess.hint);
+    }
     return NULL;
 }
 

@@ -36,7 +36,7 @@ static void print_result(const eco_job *job) {
     }
     json_object_set_new(job->result, "ok", json_boolean(eco_report_errors(job->report) == 0));
     json_object_set_new(job->result, "messages", messages);
-    json_dumpf(job->result, stdout, JSON_INDENT(2));
+    json_dumpf(job->result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     putchar('\n');
 }
 

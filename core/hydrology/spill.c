@@ -2,9 +2,10 @@
 #include "hydrology/drain.h"
 
 #include <ecotone/maths.h>
+#include <ecotone/sort.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, BASINS_A_STEP = 2048 };
+enum { BASINS_A_STEP = 2048 };
 
 /* Two neighbours in different basins. */
 typedef struct pass {
@@ -85,32 +86,20 @@ static void write_passes(void *context, size_t index) {
     }
 }
 
-/* One digit of an integer that rises with the height. */
-ECO_INLINE uint32_t digit_of(float height, int shift) {
-    uint32_t bits = 0;
-    memcpy(&bits, &height, sizeof bits);
-    bits ^= bits >> 31 ? UINT32_MAX : 1U << 31;
-    return (bits >> shift) % DIGITS;
-}
-
-/* A stable radix sort, so equal passes stay in order of site. Returns the array that it ends in. */
-static pass *sort_passes(pass *from, pass *to, size_t count) {
-    for (int shift = 0; shift < 32; shift += DIGIT_BITS) {
-        uint32_t starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < count; i++) {
-            starts[digit_of(from[i].height, shift) + 1]++;
-        }
-        for (size_t digit = 1; digit < DIGITS; digit++) {
-            starts[digit] += starts[digit - 1];
-        }
-        for (size_t i = 0; i < count; i++) {
-            to[starts[digit_of(from[i].height, shift)]++] = from[i];
-        }
-        pass *sorted = to;
-        to = from;
-        from = sorted;
+/* From the lowest; equal passes stay in order of site. */
+static pass *sort_passes(const pass *from, size_t count, eco_arena *arena) {
+    pass *sorted = ECO_TAKE(arena, pass, count);
+    eco_mark mark = eco_arena_mark(arena);
+    float *heights = ECO_TAKE(arena, float, count);
+    for (size_t i = 0; heights && i < count; i++) {
+        heights[i] = from[i].height;
     }
-    return from;
+    const uint32_t *order = sorted && heights ? eco_order_by(heights, count, arena) : NULL;
+    for (size_t i = 0; order && i < count; i++) {
+        sorted[i] = from[order[i]];
+    }
+    eco_arena_rewind(arena, mark);
+    return order ? sorted : NULL;
 }
 
 static bool find_passes(spilling *work) {
@@ -121,13 +110,12 @@ static bool find_passes(spilling *work) {
         work->pass_count += job->bands[i].pass_count;
     }
     work->passes = ECO_TAKE(job->scratch, pass, work->pass_count);
-    pass *spare = ECO_TAKE(job->scratch, pass, work->pass_count);
-    if (!work->passes || !spare) {
+    if (!work->passes) {
         return false;
     }
     eco_parallel_for(job->parallel, job->band_count, write_passes, work);
-    work->passes = sort_passes(work->passes, spare, work->pass_count);
-    return true;
+    work->passes = sort_passes(work->passes, work->pass_count, job->scratch);
+    return work->passes != NULL;
 }
 
 ECO_INLINE uint32_t leader_of(uint32_t *leaders, uint32_t basin) {

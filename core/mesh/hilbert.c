@@ -1,13 +1,14 @@
 /* Points in the order of Hilbert's curve: "Über die stetige Abbildung einer Linie auf ein
  * Flächenstück" (1891). A radix sort orders them by the cell of a grid that is about as fine as
  * they are dense, and any crowded cell is sorted again within its own bounds. */
+#include "base/radix.h"
 #include "checks.h"
 #include "predicates.h"
 
 #include <ecotone/simd.h>
 #include <string.h>
 
-enum { MOST_BITS = 11, CROWD = 8 };
+enum { MOST_BITS = ECO_DIGIT_BITS, CROWD = 8 };
 
 /* Parallel arrays, or a stretch of them. */
 typedef struct list {
@@ -39,21 +40,6 @@ ECO_KERNEL(find_keys, (list points, size_t count, eco_xz corner, double side, in
     }
 }
 
-static void sort_by_digit(const uint64_t *from, uint64_t *to, size_t count, int shift, int bits,
-                          uint32_t *starts) {
-    size_t mask = ((size_t)1 << bits) - 1;
-    memset(starts, 0, (mask + 2) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
-        starts[(from[i] >> shift & mask) + 1]++;
-    }
-    for (size_t digit = 1; digit <= mask; digit++) {
-        starts[digit] += starts[digit - 1];
-    }
-    for (size_t i = 0; i < count; i++) {
-        to[starts[from[i] >> shift & mask]++] = from[i];
-    }
-}
-
 ECO_INLINE void rearrange(list points, size_t count, void *values, size_t size) {
     for (size_t i = 0; i < count; i++) {
         memcpy((char *)points.spare + i * size, (char *)values + (uint32_t)points.keys[i] * size,
@@ -62,7 +48,7 @@ ECO_INLINE void rearrange(list points, size_t count, void *values, size_t size) 
     memcpy(values, points.spare, count * size);
 }
 
-static void sort(list points, size_t count, uint32_t *starts) {
+static void sort(list points, size_t count) {
     eco_batch batch = eco_batch_points(count, points.x, points.z);
     eco_area bounds = eco_batch_bounds(&batch);
     double side = eco_greater(bounds.width, bounds.depth);
@@ -74,8 +60,8 @@ static void sort(list points, size_t count, uint32_t *starts) {
         bits++;
     }
     find_keys(points, count, (eco_xz){bounds.x, bounds.z}, side, bits);
-    sort_by_digit(points.keys, points.spare, count, 32, bits, starts);
-    sort_by_digit(points.spare, points.keys, count, 32 + bits, bits, starts);
+    eco_sort_by_digit(points.keys, points.spare, count, 32, bits);
+    eco_sort_by_digit(points.spare, points.keys, count, 32 + bits, bits);
     rearrange(points, count, points.x, sizeof *points.x);
     rearrange(points, count, points.z, sizeof *points.z);
     rearrange(points, count, points.order, sizeof *points.order);
@@ -90,7 +76,7 @@ static void sort(list points, size_t count, uint32_t *starts) {
             end++;
         }
         sort((list){points.x + i, points.z + i, points.order + i, points.keys + i, points.spare},
-             end - i, starts);
+             end - i);
         i = end - 1;
     }
 }
@@ -104,13 +90,12 @@ eco_mesh_status eco_sort_positions(eco_positions points, uint32_t *order, eco_ar
     list all = {points.x, points.z, order ? order : ECO_TAKE(scratch, uint32_t, points.count),
                 ECO_TAKE(scratch, uint64_t, points.count),
                 ECO_TAKE(scratch, uint64_t, points.count)};
-    uint32_t *starts = ECO_TAKE(scratch, uint32_t, (1 << MOST_BITS) + 1);
-    bool room = all.order && all.keys && all.spare && starts;
+    bool room = all.order && all.keys && all.spare;
     if (room) {
         for (uint32_t i = 0; i < points.count; i++) {
             all.order[i] = i;
         }
-        sort(all, points.count, starts);
+        sort(all, points.count);
     }
     eco_arena_rewind(scratch, mark);
     return room ? ECO_MESH_OK : ECO_MESH_NO_MEMORY;

@@ -28,7 +28,7 @@ void eco_noise_sample(const eco_noise *noise, const eco_batch *batch, float *out
     eco_noise_sample_at(eco_simd_level(), noise, batch, out);
 }
 
-void eco_noise_cells(uint64_t stream, double spacing, const eco_batch *batch, float *distance,
+void eco_noise_cells(const eco_noise *noise, const eco_batch *batch, float *distance,
                      float *random) {
-    ECO_SIMD_PICK(eco_noise_run_cells)(stream, spacing, batch, distance, random);
+    ECO_SIMD_PICK(eco_noise_run_cells)(noise, batch, distance, random);
 }

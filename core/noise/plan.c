@@ -29,8 +29,7 @@ static const double octave_peaks[] = {
     [ECO_NOISE_CELLULAR] = 0.5,
 };
 
-/* A period must hold a whole number of the lattice's own repeats, each `step` cells long. */
-static eco_noise_axis plan_axis(uint64_t bits, double frequency, double period, double step) {
+eco_noise_axis eco_noise_plan_axis(uint64_t bits, double frequency, double period, double step) {
     eco_noise_axis axis = {frequency, (double)(int32_t)(bits >> 48) * 0x1p-16 - 0.5,
                            (uint32_t)bits};
     if (period > 0) {
@@ -90,9 +89,11 @@ void eco_noise_make_plan(const eco_noise *noise, eco_noise_plan *plan) {
     for (int i = 0; i < plan->octave_count; i++) {
         eco_noise_octave *octave = &plan->octaves[i];
         uint64_t first = 2 * (uint64_t)i;
-        octave->x = plan_axis(eco_hash(noise->stream, first), frequency, noise->period_x, 1);
-        octave->z = plan_axis(eco_hash(noise->stream, first + 1), frequency * rows_per_column,
-                              noise->period_z, simplex ? 2 : 1);
+        octave->x =
+            eco_noise_plan_axis(eco_hash(noise->stream, first), frequency, noise->period_x, 1);
+        octave->z =
+            eco_noise_plan_axis(eco_hash(noise->stream, first + 1), frequency * rows_per_column,
+                                noise->period_z, simplex ? 2 : 1);
         octave->weight = (float)weight;
         total += weight;
         squares += weight * weight;

@@ -54,6 +54,8 @@ typedef struct eco_noise_plan {
     eco_noise_octave octaves[ECO_NOISE_MAX_OCTAVES];
 } eco_noise_plan;
 
+/* A period must hold a whole number of the lattice's own repeats, each `step` cells long. */
+eco_noise_axis eco_noise_plan_axis(uint64_t bits, double frequency, double period, double step);
 /* Leaves out the warp. */
 void eco_noise_make_plan(const eco_noise *noise, eco_noise_plan *plan);
 
@@ -63,8 +65,7 @@ ECO_SIMD_DECLARE(void, eco_noise_run,
 ECO_SIMD_DECLARE(void, eco_noise_run_warped,
                  (const eco_noise *noise, const eco_batch *batch, float *out));
 ECO_SIMD_DECLARE(void, eco_noise_run_cells,
-                 (uint64_t stream, double spacing, const eco_batch *batch, float *distance,
-                  float *random));
+                 (const eco_noise *noise, const eco_batch *batch, float *distance, float *random));
 
 /* eco_noise_sample, at a level that the processor has. */
 void eco_noise_sample_at(eco_simd level, const eco_noise *noise, const eco_batch *batch,

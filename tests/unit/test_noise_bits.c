@@ -109,12 +109,14 @@ static void cells_match_at_every_level_and_batch(void **state) {
     static float expected_random[COUNT];
     static float random[COUNT];
     set_up(VARIANTS - 1);
-    eco_noise_cells(3, 2.5, &place.grid, expected, expected_random);
+    eco_noise_cells(&(eco_noise){.stream = 3, .wavelength = 2.5}, &place.grid, expected,
+                    expected_random);
     for (int i = 0; i < 2 * ((int)eco_simd_level() + 1); i++) {
         const eco_batch *batch = i % 2 ? &place.grid : &place.points;
         memset(actual, 0, sizeof actual);
         memset(random, 0, sizeof random);
-        ECO_SIMD_AT(i / 2, eco_noise_run_cells)(3, 2.5, batch, actual, random);
+        ECO_SIMD_AT(i / 2, eco_noise_run_cells)
+        (&(eco_noise){.stream = 3, .wavelength = 2.5}, batch, actual, random);
         assert_memory_equal(actual, expected, sizeof expected);
         assert_memory_equal(random, expected_random, sizeof random);
     }

@@ -132,7 +132,7 @@ static void cells_find_the_nearest_centre(void **state) {
     static float distance[COUNT];
     static float random[COUNT];
     eco_batch batch = scatter(COUNT, 1e6);
-    eco_noise_cells(9, 40, &batch, distance, random);
+    eco_noise_cells(&(eco_noise){.stream = 9, .wavelength = 40}, &batch, distance, random);
     eco_noise_octave lattice = {{1 / 40.0, -0.5, (uint32_t)eco_hash(9, 0)},
                                 {1 / 40.0, -0.5, (uint32_t)eco_hash(9, 1)}};
     size_t beyond_a_cell = 0;
@@ -163,7 +163,7 @@ static void a_number_belongs_to_its_centre(void **state) {
         z[i] = 3;
     }
     eco_batch batch = eco_batch_points(COUNT, x, z);
-    eco_noise_cells(9, 10, &batch, distance, random);
+    eco_noise_cells(&(eco_noise){.stream = 9, .wavelength = 10}, &batch, distance, random);
     size_t changes = 0;
     for (size_t i = 1; i < COUNT; i++) {
         assert_float_equal(distance[i], distance[i - 1], 0.0501);

@@ -52,7 +52,8 @@ static void noise_and_cells_use_named_streams(void **state) {
     noise.wavelength = 90;
     noise.octaves = 3;
     eco_noise_sample(&noise, &on->batch, expected[0]);
-    eco_noise_cells(eco_hash_name(77, "pits"), 40, &on->batch, expected[1], expected[2]);
+    eco_noise_cells(&(eco_noise){.stream = eco_hash_name(77, "pits"), .wavelength = 40}, &on->batch,
+                    expected[1], expected[2]);
     const eco_function *functions[] = {
         from_text(on, "noise('hills', 90, 3), cell('pits', 40)"),
         load_function(on, "function f(s) return s:noise('hills', 90, 3), s:cell('pits', 40) end")};

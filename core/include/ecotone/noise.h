@@ -46,9 +46,10 @@ ECO_API eco_noise eco_noise_defaults(void);
  * unless the noise is warped. */
 ECO_API void eco_noise_sample(const eco_noise *noise, const eco_batch *batch, float *out);
 
-/* Scatters centres, one to each square of side `spacing`. For each position it writes the distance
- * in metres to the nearest centre, and a number from 0 to 1 that belongs to that centre. */
-ECO_API void eco_noise_cells(uint64_t stream, double spacing, const eco_batch *batch,
-                             float *distance, float *random);
+/* Scatters centres, one to each square whose side is the wavelength; of the other settings, only
+ * the stream and the periods count. For each position it writes the distance in metres to the
+ * nearest centre, and a number from 0 to 1 that belongs to that centre. */
+ECO_API void eco_noise_cells(const eco_noise *noise, const eco_batch *batch, float *distance,
+                             float *random);
 
 #endif
