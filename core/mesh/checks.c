@@ -7,8 +7,8 @@ const char *eco_mesh_problem(eco_mesh_status status) {
         [ECO_MESH_TOO_MANY] = "the mesh would have over 268 million points; space them more widely",
         [ECO_MESH_BAD_POSITION] = "a point is out of range; keep coordinates within 1e15 of 0",
         [ECO_MESH_BAD_AREA] = "the area must have a width and a depth, and lie within 1e15 of 0",
-        [ECO_MESH_BAD_SPACING] = "the spacing must be from 1e-11 of the largest coordinate to "
-                                 "1e15, and no more than either side of an area that wraps",
+        [ECO_MESH_BAD_SPACING] = ("the spacing must be from 1e-11 of the largest coordinate to "
+                                  "1e15, and no more than either side of an area that wraps"),
     };
     return problems[status];
 }

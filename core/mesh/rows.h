@@ -64,7 +64,7 @@ ECO_INLINE void scan_rows(const eco_locator *locator, const eco_batch *batch,
     size_t count = span * locator->density < 2 * (double)batch->columns ? batch->columns : 1;
     for (size_t index = 0; index < batch->count; index += count) {
         const double *x = grid ? batch->column_x + index % batch->columns : batch->x + index;
-        double z = eco_batch_z(batch, index);
+        double z = grid ? batch->row_z[index / batch->columns] : batch->z[index];
         uint32_t site = locator->starts[eco_bucket_of(locator, (eco_xz){*x, z})];
         scan(&mesh, &out, (row){index, count, x, z, site});
     }

@@ -146,7 +146,7 @@ typedef struct eco_located {
     float *bends;         /* for eco_read_smooth alone */
 } eco_located;
 
-/* False when out of memory. It takes up to 64 bytes a position: batches of a few thousand stay in
+/* False when out of memory. It keeps up to 64 bytes a position: batches of a few thousand stay in
  * cache. */
 ECO_API bool eco_locate(const eco_locator *locator, const eco_batch *batch, unsigned wanted,
                         eco_located *located, eco_arena *arena);

@@ -87,7 +87,7 @@ place place_of(eco_positions points, size_t index) {
 /* An exact sum, as doubles that do not overlap, from the smallest up. */
 typedef struct expansion {
     size_t count;
-    double parts[400];
+    double parts[100];
 } expansion;
 
 static void add_value(expansion *sum, double value) {
@@ -129,16 +129,14 @@ static void add_area(expansion *sum, double sign, double factor, place a, place 
 }
 
 int true_turn(place a, place b, place c) {
-    expansion sum;
-    sum.count = 0;
+    expansion sum = {0};
     add_area(&sum, 1, 1, a, b, c);
     return sign_of(&sum);
 }
 
 int true_in_circle(place a, place b, place c, place point) {
     const place ring[] = {a, b, c, point, a, b, c};
-    expansion sum;
-    sum.count = 0;
+    expansion sum = {0};
     for (size_t i = 0; i < 4; i++) {
         add_area(&sum, i % 2 ? -1 : 1, ring[i].x, ring[i + 1], ring[i + 2], ring[i + 3]);
         add_area(&sum, i % 2 ? -1 : 1, ring[i].z, ring[i + 1], ring[i + 2], ring[i + 3]);
@@ -149,8 +147,7 @@ int true_in_circle(place a, place b, place c, place point) {
 int true_nearer(place a, place b, place point) {
     const double terms[][2] = {{b.x, b.x},  {b.z, b.z},  {-2 * b.x, point.x}, {-2 * b.z, point.z},
                                {-a.x, a.x}, {-a.z, a.z}, {2 * a.x, point.x},  {2 * a.z, point.z}};
-    expansion sum;
-    sum.count = 0;
+    expansion sum = {0};
     for (size_t i = 0; i < ECO_COUNT(terms); i++) {
         add_product(&sum, terms[i][0], &terms[i][1], 1);
     }
