@@ -160,53 +160,16 @@ static bool prepare(eco_setup *setup, void *context) {
            name_labels(setup, self, (eco_labels){1, &name});
 }
 
-/* An input's values in this batch, and their span, by which most claims are ruled out at once. */
+/* An input's values in this batch. */
 typedef struct reading {
     const void *values;
-    float min;
-    float max;
+    eco_span span;
 } reading;
 
-/* Lanes of running limits, since a compiler may not reorder the comparisons of a single one. */
-ECO_KERNEL(span_field, (const float *values, size_t count, reading *span), (values, count, span)) {
-    enum { LANES = 32 };
-    float low[LANES];
-    float high[LANES];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        low[lane] = high[lane] = values[0];
-    }
-    size_t i = 0;
-    for (; i + LANES <= count; i += LANES) {
-#pragma GCC unroll 1
-        for (size_t lane = 0; lane < LANES; lane++) {
-            low[lane] = eco_min(low[lane], values[i + lane]);
-            high[lane] = eco_max(high[lane], values[i + lane]);
-        }
-    }
-    span->min = span->max = values[0];
-    for (size_t lane = 0; lane < LANES; lane++) {
-        float rest = i + lane < count ? values[i + lane] : values[0];
-        span->min = eco_min(span->min, eco_min(low[lane], rest));
-        span->max = eco_max(span->max, eco_max(high[lane], rest));
-    }
-}
-
-ECO_KERNEL(span_labels, (const eco_label *values, size_t count, reading *span),
-           (values, count, span)) {
-    eco_label low = values[0];
-    eco_label high = values[0];
-    for (size_t i = 0; i < count; i++) {
-        low = values[i] < low ? values[i] : low;
-        high = values[i] > high ? values[i] : high;
-    }
-    span->min = low;
-    span->max = high;
-}
-
-static bool may_hold(const condition *test, const reading *input) {
-    bool possible = test->label_count == 0 && test->min <= input->max && test->max >= input->min;
+static bool may_hold(const condition *test, eco_span span) {
+    bool possible = test->label_count == 0 && test->min <= span.max && test->max >= span.min;
     for (size_t i = 0; i < test->label_count; i++) {
-        possible |= (float)test->labels[i] >= input->min && (float)test->labels[i] <= input->max;
+        possible |= (float)test->labels[i] >= span.min && (float)test->labels[i] <= span.max;
     }
     return possible;
 }
@@ -273,9 +236,9 @@ static const reading *read_input(eco_call *call, contest *all, const condition *
     if (!input->values) {
         input->values = eco_call_input(call, test->input);
         if (input->values && test->label_count > 0) {
-            span_labels(input->values, all->count, input);
+            input->span = eco_span_of_labels(input->values, all->count);
         } else if (input->values) {
-            span_field(input->values, all->count, input);
+            input->span = eco_span_of_field(input->values, all->count);
         }
     }
     return input->values ? input : NULL;
@@ -284,7 +247,7 @@ static const reading *read_input(eco_call *call, contest *all, const condition *
 static bool press_claim(eco_call *call, contest *all, const claim *biome, const double *ones) {
     for (size_t i = 0; i < biome->condition_count; i++) {
         const reading *input = read_input(call, all, &biome->conditions[i]);
-        if (!input || !may_hold(&biome->conditions[i], input)) {
+        if (!input || !may_hold(&biome->conditions[i], input->span)) {
             return input != NULL;
         }
     }

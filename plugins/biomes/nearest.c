@@ -7,8 +7,10 @@ typedef enum method { BY_GRADIENTS, BY_POINTS, BY_AXIS } method;
 
 /* What one biome wants of one axis. */
 typedef struct ideal {
-    const eco_gradient *gradient; /* or NULL, and: */
-    float value;
+    float value;                  /* of the axis itself, or of the gradient */
+    const eco_gradient *gradient; /* or NULL */
+    size_t turn_count;
+    float *turns; /* where its pieces begin and end; between them it only rises or only falls */
 } ideal;
 
 typedef struct candidate {
@@ -21,10 +23,31 @@ typedef struct state {
     int *inputs;
     size_t candidate_count;
     candidate *candidates; /* by label */
+    size_t most_turns;
 } state;
 
-static bool read_candidate(eco_setup *setup, const state *self, const char *name,
-                           const eco_value *wishes, candidate *biome) {
+static bool read_gradient(eco_setup *setup, state *self, const eco_value *reference, ideal *wish) {
+    const eco_value *definition = eco_setup_resolve(setup, "gradients", reference);
+    if (!definition) {
+        return false;
+    }
+    const eco_value *keys = eco_get(definition, "keys");
+    *wish = (ideal){1, eco_gradient_read(definition, setup->arena), 0,
+                    ECO_TAKE(setup->arena, float, 2 * keys->count)};
+    if (!wish->gradient || !wish->turns) {
+        return false;
+    }
+    for (size_t i = 0; i < keys->count; i++) {
+        float at = (float)eco_number(keys->items[i], "at");
+        wish->turns[wish->turn_count++] = nextafterf(at, -INFINITY);
+        wish->turns[wish->turn_count++] = at;
+    }
+    self->most_turns = wish->turn_count > self->most_turns ? wish->turn_count : self->most_turns;
+    return true;
+}
+
+static bool read_candidate(eco_setup *setup, state *self, const char *name, const eco_value *wishes,
+                           candidate *biome) {
     const eco_value *const *axes = eco_get(setup->with, "axes")->items;
     bool by_gradients = (method)eco_number(setup->with, "method") == BY_GRADIENTS;
     biome->strength = by_gradients ? eco_setup_key(setup, "biomes", name, "strength")->number : 1;
@@ -37,8 +60,7 @@ static bool read_candidate(eco_setup *setup, const state *self, const char *name
                               "\"%s\" of biome \"%s\" lacks \"%s\", an axis of stage \"%s\"",
                               wishes->key, name, axes[i]->text, setup->name);
         } else if (by_gradients) {
-            biome->ideals[i].gradient = eco_setup_gradient(setup, wish);
-            sound &= biome->ideals[i].gradient != NULL;
+            sound &= read_gradient(setup, self, wish, &biome->ideals[i]);
         } else {
             biome->ideals[i].value = (float)wish->number;
         }
@@ -110,33 +132,87 @@ ECO_KERNEL(keep_nearer,
     }
 }
 
+/* Bounds a biome's distance while each axis is within its span, and returns the upper bound. They
+ * hold to the bit, since every step is that of the real distance and rounding keeps order. */
+static double bound_distance(const state *self, const candidate *biome, const eco_span *spans,
+                             float *work, double *lower) {
+    double least = 0;
+    double most = 0;
+    for (size_t axis = 0; axis < self->axis_count; axis++) {
+        const ideal *wish = &biome->ideals[axis];
+        eco_span span = spans[axis];
+        if (wish->gradient) {
+            for (size_t i = 0; i < wish->turn_count; i++) {
+                work[i] = eco_clamp(wish->turns[i], span.min, span.max);
+            }
+            float *greys = work + wish->turn_count;
+            eco_gradient_numbers(wish->gradient, work, wish->turn_count, greys);
+            span = eco_span_of_field(greys, wish->turn_count);
+        }
+        double value = wish->value;
+        double near = value - eco_clamp(wish->value, span.min, span.max);
+        double far = fmax(value - span.min, span.max - value);
+        least += near * near;
+        most += far * far;
+    }
+    *lower = sqrt(least) / biome->strength;
+    return sqrt(most) / biome->strength;
+}
+
+/* Lists the biomes that can win anywhere in the batch, in order. NULL when out of memory. */
+static const eco_label *shortlist(eco_call *call, const state *self, size_t *count) {
+    eco_span *spans = ECO_TAKE(call->scratch, eco_span, self->axis_count);
+    float *work = ECO_TAKE(call->scratch, float, 2 * self->most_turns);
+    double *lower = ECO_TAKE(call->scratch, double, self->candidate_count);
+    eco_label *labels = ECO_TAKE(call->scratch, eco_label, self->candidate_count);
+    if (eco_arena_failed(call->scratch)) {
+        return NULL;
+    }
+    for (size_t axis = 0; axis < self->axis_count; axis++) {
+        spans[axis] = eco_span_of_field(call->in[self->inputs[axis]], call->batch.count);
+    }
+    double surest = INFINITY;
+    for (size_t i = 0; i < self->candidate_count; i++) {
+        surest = fmin(surest, bound_distance(self, &self->candidates[i], spans, work, &lower[i]));
+    }
+    *count = 0;
+    for (size_t i = 0; i < self->candidate_count; i++) {
+        if (lower[i] <= surest) {
+            labels[(*count)++] = (eco_label)i;
+        }
+    }
+    return labels;
+}
+
 static bool run(eco_call *call, const void *context) {
     const state *self = context;
     size_t count = call->batch.count;
+    size_t listed = 0;
+    const eco_label *labels = shortlist(call, self, &listed);
     double *least = ECO_TAKE(call->scratch, double, count);
     double *sums = ECO_TAKE(call->scratch, double, count);
     float *greys = ECO_TAKE(call->scratch, float, count);
-    if (!least || !sums || !greys) {
+    if (!labels || !least || !sums || !greys) {
         return false;
     }
-    memset(call->out[0], 0, count * sizeof(eco_label));
+    eco_label *winners = call->out[0];
+    eco_label first = listed > 0 ? labels[0] : 0;
     for (size_t i = 0; i < count; i++) {
+        winners[i] = first;
         least[i] = INFINITY;
     }
-    for (size_t label = 0; label < self->candidate_count; label++) {
-        const candidate *biome = &self->candidates[label];
+    for (size_t i = 0; listed > 1 && i < listed; i++) {
+        const candidate *biome = &self->candidates[labels[i]];
         memset(sums, 0, count * sizeof *sums);
         for (size_t axis = 0; axis < self->axis_count; axis++) {
             const ideal *wish = &biome->ideals[axis];
             const float *values = call->in[self->inputs[axis]];
             if (wish->gradient) {
                 eco_gradient_numbers(wish->gradient, values, count, greys);
-                add_squares(greys, 1, count, sums);
-            } else {
-                add_squares(values, wish->value, count, sums);
             }
+            add_squares(wish->gradient ? greys : values, wish->value, count, sums);
         }
-        keep_nearer(sums, biome->strength, (eco_label)label, count, least, call->out[0]);
+        keep_nearer(sums, biome->strength, labels[i], count, least, winners);
     }
     return true;
 }

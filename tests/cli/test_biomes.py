@@ -176,7 +176,9 @@ class Nearest(Case):
 
     def assert_least(self, biomes, method, distance):
         """`distance` takes a biome and the axes' values."""
-        output = self.sample(self.nearest(biomes, method, **self.NOISES), "biome,u,v,w", pixels=99)
+        # Wide pictures are cut into batches, in each of which other biomes are ruled out early.
+        output = self.sample(self.nearest(biomes, method, **self.NOISES), "biome,u,v,w",
+                             (0, 0, 3000, 20), "3000x64")
         values = {axis: output.layer(axis).astype("f8") for axis in self.AXES}
         distances = numpy.array([distance(biome, values) for biome in biomes.values()])
         self.assertEqual(output.manifest["labels"]["biome"], list(biomes))
