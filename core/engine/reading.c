@@ -28,6 +28,14 @@ static const eco_located *locate(eco_frame *frame, const eco_node *mesh, const e
     return &fresh->located;
 }
 
+/* Field stages between two region stages get a stretch of the sites' own arrays as their batch, and
+ * need no search. Returns the first of those sites, or -1. */
+static ptrdiff_t first_own_site(const eco_batch *batch, const eco_positions *sites) {
+    size_t bytes = (uintptr_t)batch->x - (uintptr_t)sites->x;
+    size_t first = bytes / sizeof(double);
+    return first < sites->count && batch->z == sites->z + first ? (ptrdiff_t)first : -1;
+}
+
 static bool read_mesh(eco_frame *frame, const eco_version *version, const eco_product *product,
                       const eco_sites *sites, void *values) {
     static const unsigned needs[] = {[ECO_SMOOTH] = ECO_LOCATE_SMOOTH,
@@ -35,6 +43,12 @@ static bool read_mesh(eco_frame *frame, const eco_version *version, const eco_pr
                                      [ECO_NEAREST] = ECO_LOCATE_NEAREST,
                                      [ECO_FACETS] = ECO_LOCATE_FACES};
     eco_reading reading = version->layer.type == ECO_FIELD ? version->reading : ECO_NEAREST;
+    ptrdiff_t first = first_own_site(&frame->batch, &sites->mesh.sites);
+    if (first >= 0 && reading != ECO_FACETS) {
+        eco_read_picked(frame->batch.count, sites->mesh.originals + first, product->values,
+                        eco_value_size(version->layer.type), values);
+        return true;
+    }
     const eco_located *located = locate(frame, version->node->mesh, sites, needs[reading]);
     if (!located) {
         return eco_worker_starved(frame->worker);

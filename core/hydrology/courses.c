@@ -130,6 +130,8 @@ static bool trace(tracing *work, branch start) {
                          .trunk = start.trunk,
                          .confluence = start.confluence};
     size_t branches_before = work->branch_count;
+    /* Along edges a brook of one step is no barb, and on a coarse mesh it is a long one. */
+    size_t least = job->rules->along_edges ? 1 : LEAST_SITES;
     size_t dry_sites = 0;
     uint32_t site = start.site;
     if (!add_offshore(work, job->receivers[site], false)) {
@@ -144,7 +146,7 @@ static bool trace(tracing *work, branch start) {
     if (leaves_lake && !add_offshore(work, site, true)) {
         return false;
     }
-    if (dry_sites < LEAST_SITES && !leaves_lake && !job->fed && work->branch_count == branches_before) {
+    if (dry_sites < least && !leaves_lake && !job->fed && work->branch_count == branches_before) {
         return true;
     }
     course.site_count = (uint32_t)job->path_length - course.first_site;

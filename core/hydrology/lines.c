@@ -261,6 +261,31 @@ static void draw_line(drawing *work, size_t line) {
     rivers->first[line + 1] = (uint32_t)rivers->count;
 }
 
+static void follow_edges(const eco_water_job *job, size_t line) {
+    eco_course *course = &job->courses[line];
+    eco_shapes *rivers = job->rivers;
+    const uint32_t *path = job->paths + course->first_site;
+    uint32_t fed = eco_source_of(job, course);
+    float width = 0;
+    for (size_t left = course->site_count; left-- > 0; rivers->count++) {
+        uint32_t site = path[left];
+        /* The mouth is another water's site, and has that water's flow. */
+        fed = left > 0 && !eco_is_wet(job, site) ? site : fed;
+        width = eco_max(width, (float)width_at(job, fed));
+        course->held += left > 0 && eco_is_wet(job, site) && course->held + left + 1 == course->site_count;
+        rivers->x[rivers->count] = eco_site_x(job->graph, site);
+        rivers->z[rivers->count] = eco_site_z(job->graph, site);
+        rivers->height[rivers->count] = job->land->height[site];
+        ((float *)rivers->attributes[ECO_RIVER_WIDTH])[rivers->count] = width;
+        ((eco_label *)rivers->attributes[ECO_RIVER_END])[rivers->count] = course->ends;
+        ((float *)rivers->attributes[ECO_RIVER_FLOW])[rivers->count] = job->flow[fed];
+    }
+    rivers->first[line + 1] = (uint32_t)rivers->count;
+    if (course->ends == ECO_ENDS_RIVER) {
+        course->junction = vertex_of_confluence(job, course);
+    }
+}
+
 static eco_shapes *allocate_lines(eco_arena *arena, size_t vertices, size_t lines) {
     eco_shapes shapes = {.x = ECO_TAKE(arena, double, vertices),
                          .z = ECO_TAKE(arena, double, vertices),
@@ -271,7 +296,24 @@ static eco_shapes *allocate_lines(eco_arena *arena, size_t vertices, size_t line
     return eco_arena_copy(arena, &shapes, 1, 1, sizeof shapes);
 }
 
+static bool draw_along_edges(eco_water_job *job) {
+    job->pieces = 1;
+    job->rivers = allocate_lines(job->arena, job->path_length, job->course_count);
+    float *flows = ECO_TAKE(job->arena, float, job->path_length);
+    if (eco_arena_failed(job->arena)) {
+        return false;
+    }
+    job->rivers->attributes[ECO_RIVER_FLOW] = flows;
+    for (size_t line = 0; line < job->course_count; line++) {
+        follow_edges(job, line);
+    }
+    return true;
+}
+
 bool eco_draw_lines(eco_water_job *job) {
+    if (job->rules->along_edges) {
+        return draw_along_edges(job);
+    }
     /* Segments of about 4 m look curved from close by. Coarse worlds get longer ones, as does a
      * network so dense that its vertices could not be numbered. */
     job->pieces = (uint32_t)eco_clamp(ceilf(job->spacing / 4), 2, 12);

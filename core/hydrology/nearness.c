@@ -172,10 +172,11 @@ static bool seed_rivers(eco_nearness *near) {
     const eco_shapes *rivers = job->rivers;
     const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
     const eco_area *area = &job->graph->grid.area;
+    size_t stride = job->pieces > 1 ? job->pieces / 2 : 1;
     eco_ring ring = eco_ring_of(job->graph);
     for (size_t line = 0; line < rivers->line_count; line++) {
         uint32_t site = eco_source_of(job, &job->courses[line]);
-        for (size_t i = rivers->first[line]; i < rivers->first[line + 1]; i += job->pieces / 2) {
+        for (size_t i = rivers->first[line]; i < rivers->first[line + 1]; i += stride) {
             seed water = {(float)(rivers->x[i] - area->x), (float)(rivers->z[i] - area->z),
                           widths[i] / 2, rivers->height[i]};
             uint32_t index = (uint32_t)near->seed_count;

@@ -83,7 +83,13 @@ static bool route(eco_water_job *job, uint32_t *order, float *filled, const eco_
     }
     eco_routing routing = {filled, true, 0.7F, eco_hash_name(job->rules->stream, "routes"), weights};
     eco_drainage drainage = {.receivers = job->receivers, .order = order, .flow = job->flow};
-    if (!add_swell(job, filled) || !eco_drain(job->graph, &routing, &drainage, job->arena, parallel)) {
+    /* Edges are there to be seen, so water takes the steepest as it is. */
+    if (job->rules->along_edges) {
+        routing = (eco_routing){land->height, true, .weights = weights};
+    } else if (!add_swell(job, filled)) {
+        return false;
+    }
+    if (!eco_drain(job->graph, &routing, &drainage, job->arena, parallel)) {
         return false;
     }
     for (size_t i = count; i-- > 0;) {

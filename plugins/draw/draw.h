@@ -8,6 +8,8 @@
 extern const eco_stage eco_shade_step;
 extern const eco_stage eco_marks_step;
 
+extern const eco_stage eco_stroke_stage;
+
 /* A unit vector toward the sun. */
 typedef struct eco_sun {
     float east;
@@ -34,5 +36,7 @@ ECO_INLINE double eco_pixel_size(const eco_call *call) {
 /* How much of each pixel the lines of `input` cover, or more if `cover` says so already. They are
  * as wide as their attribute "width", and lines too thin to see are drawn faintly. */
 bool eco_stroke_lines(eco_call *call, int input, float *cover);
+/* In `prepare`: that an input, if anything writes it, has such a width. */
+bool eco_check_strokes(eco_setup *setup, int input);
 
 #endif

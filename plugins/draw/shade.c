@@ -6,10 +6,8 @@ static bool prepare(eco_setup *setup, void *context) {
     const eco_value *with = setup->with;
     const eco_layer *kinds = eco_setup_layer(setup, WATER_KIND);
     const eco_layer *rivers = eco_setup_layer(setup, RIVERS);
-    int width = rivers ? eco_attribute_find(rivers, "width") : -1;
-    if (rivers && (width < 0 || rivers->attributes[width].type != ECO_FIELD)) {
-        return eco_error(setup->report, setup->place,
-                         "the lines of \"%s\" cannot be drawn without a \"width\"", rivers->name);
+    if (!eco_check_strokes(setup, RIVERS)) {
+        return false;
     }
     setup->margin = 1;
     *self = (eco_shading){

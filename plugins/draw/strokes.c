@@ -75,3 +75,31 @@ bool eco_stroke_lines(eco_call *call, int input, float *cover) {
     }
     return true;
 }
+
+bool eco_check_strokes(eco_setup *setup, int input) {
+    const eco_layer *lines = eco_setup_layer(setup, input);
+    int width = lines ? eco_attribute_find(lines, "width") : -1;
+    return !lines || (width >= 0 && lines->attributes[width].type == ECO_FIELD) ||
+           eco_error(setup->report, setup->place,
+                     "the lines of \"%s\" cannot be drawn without a \"width\"", lines->name);
+}
+
+static bool prepare(eco_setup *setup, void *state) {
+    (void)state;
+    return eco_check_strokes(setup, 0);
+}
+
+static bool run(eco_call *call, const void *state) {
+    (void)state;
+    return eco_stroke_lines(call, 0, memset(call->out[0], 0, call->batch.count * sizeof(float)));
+}
+
+const eco_stage eco_stroke_stage = {
+    .name = "stroke",
+    .help = "Draws lines as `shade` draws rivers: never too thin to see, and up to 8 pixels wide",
+    .kind = ECO_STAGE_DRAW,
+    .inputs = ECO_PORTS({"lines", ECO_LINES, "With a `width` in metres"}),
+    .outputs = ECO_PORTS({"cover", ECO_FIELD, "How much of the pixel they cover, from 0 to 1"}),
+    .prepare = prepare,
+    .run = run,
+};

@@ -48,6 +48,41 @@ static const eco_stage drainage = {
                           .reading = ECO_NEAREST}),
     .run = run_drainage};
 
+/* ---- carve ----------------------------------------------------------------------------------- */
+
+static bool run_carve(eco_call *call, const void *state) {
+    /* A fall in proportion never reaches the sea, and is large enough to survive being scaled. */
+    const float kept = 1 - 0x1p-19F;
+    (void)state;
+    size_t count = call->sites->count;
+    eco_routing routing = {.height = call->in[0], .sea = true};
+    eco_drainage routes = {.receivers = ECO_TAKE(call->scratch, uint32_t, count),
+                           .order = ECO_TAKE(call->scratch, uint32_t, count)};
+    if (eco_arena_failed(call->scratch) ||
+        !eco_drain(call->sites, &routing, &routes, call->scratch, call->parallel)) {
+        return false;
+    }
+    float *height = memcpy(call->out[0], call->in[0], count * sizeof(float));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t site = routes.order[i];
+        uint32_t receiver = routes.receivers[site];
+        if (receiver != site) {
+            height[receiver] = eco_min(height[receiver], kept * height[site]);
+        }
+    }
+    return true;
+}
+
+static const eco_stage carve = {
+    .name = "carve",
+    .help = "Cuts a valley out of every depression, so that water only falls and no lake forms",
+    .kind = ECO_STAGE_REGION,
+    .inputs = ECO_PORTS({"height", ECO_FIELD, "In any unit; at 0 and below is sea"}),
+    .outputs =
+        ECO_PORTS({"height", ECO_FIELD, "Nowhere higher than before, and with the same coast",
+                   .reading = ECO_LINEAR}),
+    .run = run_carve};
+
 /* ---- rivers ---------------------------------------------------------------------------------- */
 
 /* The first step's outputs and the second's inputs. The fields are in the order of rivers.h. */
@@ -66,8 +101,16 @@ static bool prepare_rivers(eco_setup *setup, void *state) {
                           .meander = (float)eco_number(with, "meander"),
                           .lake_area = (float)eco_number(with, "lake_area"),
                           .lake_depth = (float)eco_number(with, "lake_depth"),
-                          .reach = (float)eco_number(with, "reach")};
+                          .reach = (float)eco_number(with, "reach"),
+                          .along_edges = eco_number(with, "along_edges") != 0};
     return true;
+}
+
+static bool prepare_lines(eco_setup *setup, void *state) {
+    static const eco_port flow = {"flow", ECO_FIELD};
+    const eco_water_rules *rules = state;
+    return prepare_rivers(setup, state) &&
+           (!rules->along_edges || eco_setup_attribute(setup, LINES, &flow) >= 0);
 }
 
 static const float *sample_height(void *call, const eco_batch *batch) {
@@ -87,6 +130,10 @@ static bool emit_lines(eco_call *call, const eco_shapes *found) {
            count * sizeof(float));
     memcpy(lines->attributes[ECO_RIVER_END], found->attributes[ECO_RIVER_END],
            count * sizeof(eco_label));
+    if (found->attributes[ECO_RIVER_FLOW]) {
+        memcpy(lines->attributes[ECO_RIVER_FLOW], found->attributes[ECO_RIVER_FLOW],
+               count * sizeof(float));
+    }
     memcpy(lines->first, found->first, (found->line_count + 1) * sizeof *lines->first);
     return true;
 }
@@ -169,13 +216,16 @@ static const eco_stage rivers = {
         {"widening", ECO_NUMBER, "Width grows as the area drained to this power", "0.48", "[0, 1]"},
         {"max_width", ECO_NUMBER, "No river is wider", "150", "[0.01, 10000]", "m"},
         {"meander", ECO_NUMBER, "How far rivers swing on level ground", "1", "[0, 2]"},
+        {"along_edges", ECO_BOOLEAN,
+         "Rivers run straight from site to site, and carry their `flow`: the m² drained, by rain",
+         "false"},
         {"lake_area", ECO_NUMBER, "A smaller depression holds no lake", "20000", "[0, 1e15]", "m²"},
         {"lake_depth", ECO_NUMBER, "Nor does a shallower one", "1", "[0, 1e6]", "m"},
         {"reach", ECO_NUMBER, "How far from water its distance and level are known", "256",
          "[1, 1e6]", "m"}),
     .state_size = sizeof(eco_water_rules),
-    .prepare = prepare_rivers,
+    .prepare = prepare_lines,
     .run = find_waters,
     .next = &channels};
 
-ECO_PLUGIN("water", .stages = ECO_STAGES(&sea, &drainage, &rivers));
+ECO_PLUGIN("water", .stages = ECO_STAGES(&sea, &drainage, &carve, &rivers));

@@ -17,8 +17,9 @@ enum { ECO_ENDS_EDGE, ECO_ENDS_LAKE, ECO_ENDS_RIVER, ECO_ENDS_SEA };
 /* The depth and kind of water, where the sea is the only water. */
 ECO_API void eco_flood(size_t count, const float *height, float *depth, eco_label *kind);
 
-/* The attributes of river lines: metres as floats, and labels. */
-enum { ECO_RIVER_WIDTH, ECO_RIVER_END };
+/* The attributes of river lines: metres as floats, labels and, only along edges, the area that
+ * drains through each vertex, as floats. */
+enum { ECO_RIVER_WIDTH, ECO_RIVER_END, ECO_RIVER_FLOW };
 
 /* Areas that rivers drain count each m² by its rain, with 1000 mm a year as one. */
 typedef struct eco_water_rules {
@@ -35,6 +36,7 @@ typedef struct eco_water_rules {
     float reach;      /* m: how far from water its distance and level are known */
     double period_x;  /* m: the size of a world that repeats; else 0 */
     double period_z;
+    bool along_edges; /* rivers run straight from site to site, with a vertex at each */
 } eco_water_rules;
 
 /* Arrays have one entry for each site. Ground at or below 0 is the sea. */
