@@ -25,6 +25,18 @@ int eco_attribute_find(const eco_layer *layer, const char *name) {
     return -1;
 }
 
+double eco_line_area(const eco_shapes *lines, size_t line) {
+    const double *x = lines->x;
+    const double *z = lines->z;
+    size_t first = lines->first[line];
+    double twice = 0;
+    for (size_t i = first + 2; i < lines->first[line + 1]; i++) {
+        twice +=
+            (x[i - 1] - x[first]) * (z[i] - z[first]) - (x[i] - x[first]) * (z[i - 1] - z[first]);
+    }
+    return twice / 2;
+}
+
 const char *eco_layer_type_name(eco_layer_type type) {
     static const char *const names[] = {"field", "labels", "colours", "points",
                                         "lines", "sites",  "mesh"};

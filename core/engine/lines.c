@@ -182,17 +182,45 @@ static size_t find_runs(const eco_shape_set *set, const eco_shape_query *query,
     return count;
 }
 
-static const eco_shapes *extract(const eco_shape_set *set, const eco_shape_query *query,
-                                 eco_arena *temporary) {
+static run *find_lines(const eco_shape_set *set, const eco_shape_query *query, eco_arena *arena,
+                       size_t *count) {
     size_t piece_count = 0;
     const uint32_t *pieces =
-        set->index ? find_pieces(set->index, query->area, temporary, &piece_count) : NULL;
-    run *runs = ECO_TAKE(temporary, run, piece_count * (PIECE_SEGMENTS / 2));
-    eco_shapes *found = ECO_TAKE(query->arena, eco_shapes, 1);
-    if (!runs || !found || (set->index && !pieces)) {
+        set->index ? find_pieces(set->index, query->area, arena, &piece_count) : NULL;
+    run *runs = ECO_TAKE(arena, run, piece_count * (PIECE_SEGMENTS / 2));
+    if (!runs || (set->index && !pieces)) {
         return NULL;
     }
-    size_t run_count = find_runs(set, query, pieces, piece_count, runs);
+    *count = find_runs(set, query, pieces, piece_count, runs);
+    return runs;
+}
+
+/* The index is no help here, since a polygon can cover an area that none of its rings comes near.
+ */
+static run *find_polygons(const eco_shapes *rings, eco_area area, eco_arena *arena, size_t *count) {
+    run *runs = ECO_TAKE(arena, run, rings->line_count);
+    bool taken = false;
+    for (size_t i = 0; runs && i < rings->line_count; i++) {
+        run ring = {rings->first[i], rings->first[i + 1] - 1};
+        if (eco_line_area(rings, i) >= 0) {
+            taken = touches(bounds_of(rings, ring.first, ring.last), area);
+        }
+        runs[*count] = ring;
+        *count += taken;
+    }
+    return runs;
+}
+
+static const eco_shapes *extract(const eco_shape_set *set, const eco_shape_query *query,
+                                 eco_arena *temporary) {
+    size_t run_count = 0;
+    const run *runs = query->whole_lines && query->version->layer.rings
+                          ? find_polygons(&set->shapes, query->area, temporary, &run_count)
+                          : find_lines(set, query, temporary, &run_count);
+    eco_shapes *found = ECO_TAKE(query->arena, eco_shapes, 1);
+    if (!runs || !found) {
+        return NULL;
+    }
     size_t vertices = 0;
     for (size_t i = 0; i < run_count; i++) {
         vertices += runs[i].last - runs[i].first + 1;

@@ -280,6 +280,7 @@ int eco_setup_output(eco_setup *setup, const eco_port *port) {
         .reading = read ? (eco_reading)read->number : port->reading,
         .is_private = is_private};
     version->layer.on_request = (port->flags & ECO_ON_REQUEST) != 0;
+    version->layer.rings = port->type == ECO_LINES && (port->flags & ECO_RINGS);
     for (const eco_port *from = port->attributes; from && from->name; from++) {
         add_attribute(wiring, &version->layer, from);
     }

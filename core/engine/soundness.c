@@ -76,6 +76,18 @@ static bool lines_are_whole(const eco_shapes *lines) {
                : lines->first[0] == 0 && lines->first[lines->line_count] == lines->count;
 }
 
+static bool rings_are_closed(const eco_shapes *rings) {
+    for (size_t i = 0; i < rings->line_count; i++) {
+        size_t first = rings->first[i];
+        size_t last = rings->first[i + 1] - 1;
+        if (last < first + 3 || rings->x[first] != rings->x[last] ||
+            rings->z[first] != rings->z[last] || rings->height[first] != rings->height[last]) {
+            return false;
+        }
+    }
+    return rings->line_count == 0 || !(eco_line_area(rings, 0) < 0);
+}
+
 static bool check_shapes(const eco_running *running, const eco_layer *layer,
                          const eco_shapes *shapes) {
     eco_batch batch = eco_batch_points(shapes->count, shapes->x, shapes->z);
@@ -84,6 +96,13 @@ static bool check_shapes(const eco_running *running, const eco_layer *layer,
                          "stage \"%s\" must give each line of \"%s\" two vertices or more, and "
                          "each vertex a line",
                          running->node->use.name, layer->name);
+    }
+    if (layer->rings && !rings_are_closed(shapes)) {
+        return eco_error(
+            running->call.report, running->call.place,
+            "stage \"%s\" must give each ring of \"%s\" three corners or more and end it "
+            "where it starts, and the first must not turn as a hole does",
+            running->node->use.name, layer->name);
     }
     bool owned = running->node->stage->kind == ECO_STAGE_FEATURE;
     eco_area allowed =

@@ -117,4 +117,5 @@ worlds:
       - {name: biomes, use: biomes, with: {blend: 102, edge: 0.45}}
       - {name: slope, use: slope}
       - {name: trees, use: scatter, with: {survey: 16}}
+      - {name: shores, use: shores}
       - {name: map, use: shade}

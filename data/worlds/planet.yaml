@@ -55,6 +55,7 @@ worlds:
       - {name: slope, use: slope}
       - {name: trees, use: scatter, with: {survey: 16}}
       - {name: pack_ice, use: formula, out: ice, with: {lua: "math.smoothstep(-13, -14.5, temperature)"}}
+      - {name: shores, use: shores}
       - {name: map, use: shade, with: {strength: 0.75, exaggeration: 1}}
 
 gradients:

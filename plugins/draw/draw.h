@@ -9,6 +9,7 @@ extern const eco_stage eco_shade_step;
 extern const eco_stage eco_marks_step;
 
 extern const eco_stage eco_stroke_stage;
+extern const eco_stage eco_wireframe_stage;
 
 /* A unit vector toward the sun. */
 typedef struct eco_sun {

@@ -25,4 +25,4 @@ eco_pixel_span eco_pixels_between(const double *centres, size_t count, double lo
     return (eco_pixel_span){count_below(centres, count, low), count_below(centres, count, high)};
 }
 
-ECO_PLUGIN("draw", .stages = ECO_STAGES(&eco_shade_step, &eco_stroke_stage));
+ECO_PLUGIN("draw", .stages = ECO_STAGES(&eco_shade_step, &eco_wireframe_stage, &eco_stroke_stage));

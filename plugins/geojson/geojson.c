@@ -3,71 +3,116 @@
 #include <ecotone/exporting.h>
 #include <jansson.h>
 
-static int write_json(const char *text, size_t size, void *file) {
-    eco_file_write(file, text, size);
-    return 0;
-}
+/* An attribute's names, as JSON. */
+typedef struct property {
+    const char *key;
+    const char **labels;
+} property;
 
-static bool write_name(eco_call *call, eco_file *file, const char *name) {
+static const char *quote(eco_call *call, const char *name) {
     json_t *text = json_string(name);
-    bool written = text && json_dump_callback(text, write_json, file, JSON_ENCODE_ANY) == 0;
+    size_t size = text ? json_dumpb(text, NULL, 0, JSON_ENCODE_ANY) : 0;
+    char *quoted = size > 0 ? ECO_CLEAR(call->scratch, char, size + 1) : NULL;
+    bool written = quoted && json_dumpb(text, quoted, size, JSON_ENCODE_ANY) == size;
     json_decref(text);
-    return written ||
-           eco_error(call->report, call->place,
-                     "cannot write \"%s\" as JSON: it is not UTF-8, or memory ran out", name);
+    if (!written) {
+        eco_error(call->report, call->place,
+                  "cannot write \"%s\" as JSON: it is not UTF-8, or memory ran out", name);
+    }
+    return written ? quoted : NULL;
 }
 
-static bool write_properties(eco_call *call, eco_file *file, const eco_layer *layer,
+static const property *quote_properties(eco_call *call, const eco_layer *layer) {
+    property *properties = ECO_TAKE(call->scratch, property, layer->attribute_count);
+    for (size_t i = 0; properties && i < layer->attribute_count; i++) {
+        const eco_labels *labels = &layer->attributes[i].labels;
+        property *quoted = &properties[i];
+        *quoted = (property){quote(call, layer->attributes[i].name),
+                             ECO_TAKE(call->scratch, const char *, labels->count)};
+        if (!quoted->key || !quoted->labels) {
+            return NULL;
+        }
+        for (size_t label = 0; label < labels->count; label++) {
+            quoted->labels[label] = quote(call, labels->names[label]);
+            if (!quoted->labels[label]) {
+                return NULL;
+            }
+        }
+    }
+    return properties;
+}
+
+static void write_text(eco_file *file, const char *text) {
+    eco_file_write(file, text, strlen(text));
+}
+
+static void write_properties(eco_file *file, const eco_layer *layer, const property *properties,
                              const eco_shapes *lines, size_t vertex) {
     for (size_t i = 0; i < layer->attribute_count; i++) {
-        const eco_attribute *attribute = &layer->attributes[i];
         eco_file_write(file, ",", i > 0);
-        if (!write_name(call, file, attribute->name)) {
-            return false;
-        }
+        write_text(file, properties[i].key);
         eco_file_write(file, ":", 1);
-        if (attribute->type == ECO_FIELD) {
+        if (layer->attributes[i].type == ECO_FIELD) {
             char text[ECO_NUMBER_CHARS];
             const float *values = lines->attributes[i];
             eco_file_write(file, text, (size_t)(eco_print_float(text, values[vertex]) - text));
-            continue;
-        }
-        const eco_label *labels = lines->attributes[i];
-        if (!write_name(call, file, attribute->labels.names[labels[vertex]])) {
-            return false;
+        } else {
+            const eco_label *labels = lines->attributes[i];
+            write_text(file, properties[i].labels[labels[vertex]]);
         }
     }
-    return true;
 }
 
-static void write_positions(eco_file *file, const eco_shapes *lines, size_t first, size_t last) {
+static void write_positions(eco_file *file, const eco_shapes *lines, size_t line) {
+    size_t first = lines->first[line];
+    size_t last = lines->first[line + 1] - 1;
+    char height[ECO_NUMBER_CHARS];
+    size_t digits = 0;
+    eco_file_write(file, "[", 1);
     for (size_t vertex = first; vertex <= last; vertex++) {
+        /* Printing a float is the slowest part, and a ring is level. */
+        if (vertex == first || lines->height[vertex] != lines->height[vertex - 1]) {
+            digits = (size_t)(eco_print_float(height, lines->height[vertex]) - height);
+        }
         char text[3 * ECO_NUMBER_CHARS + 5] = "[";
         char *end = eco_print_thousandths(text + 1, lines->x[vertex]);
         *end++ = ',';
         end = eco_print_thousandths(end, lines->z[vertex]);
         *end++ = ',';
-        end = eco_print_float(end, lines->height[vertex]);
+        memcpy(end, height, digits);
+        end += digits;
         *end++ = ']';
         *end++ = vertex < last ? ',' : ']';
         eco_file_write(file, text, (size_t)(end - text));
     }
 }
 
+static bool is_hole(const eco_layer *layer, const eco_shapes *lines, size_t line) {
+    return layer->rings && line < lines->line_count && eco_line_area(lines, line) < 0;
+}
+
 static bool write_lines(eco_call *call, eco_file *file, const eco_layer *layer,
                         const eco_shapes *lines) {
-    eco_file_print(file, "{\"type\":\"FeatureCollection\",\"features\":[");
-    for (size_t line = 0; line < lines->line_count; line++) {
-        size_t last = lines->first[line + 1] - 1;
-        eco_file_print(file, "%s\n{\"type\":\"Feature\",\"properties\":{", line > 0 ? "," : "");
-        if (!write_properties(call, file, layer, lines, last)) {
-            return false;
-        }
-        eco_file_print(file, "},\"geometry\":{\"type\":\"LineString\",\"coordinates\":[");
-        write_positions(file, lines, lines->first[line], last);
-        eco_file_print(file, "}}");
+    const property *properties = quote_properties(call, layer);
+    if (!properties) {
+        return false;
     }
-    eco_file_print(file, "\n]}\n");
+    write_text(file, "{\"type\":\"FeatureCollection\",\"features\":[");
+    for (size_t line = 0; line < lines->line_count;) {
+        write_text(file, line > 0 ? ",\n" : "\n");
+        write_text(file, "{\"type\":\"Feature\",\"properties\":{");
+        write_properties(file, layer, properties, lines, lines->first[line + 1] - 1);
+        write_text(file, "},\"geometry\":{\"type\":");
+        write_text(file, layer->rings ? "\"Polygon\",\"coordinates\":["
+                                      : "\"LineString\",\"coordinates\":");
+        write_positions(file, lines, line++);
+        while (is_hole(layer, lines, line)) {
+            write_text(file, ",");
+            write_positions(file, lines, line++);
+        }
+        write_text(file, layer->rings ? "]}}" : "}}");
+    }
+    write_text(file, "\n]}\n");
     return true;
 }
 
@@ -90,7 +135,7 @@ static bool run(eco_call *call, const void *state) {
 
 static const eco_stage stage = {
     .name = "geojson",
-    .help = "Writes LAYER.geojson for each layer of lines, such as rivers",
+    .help = "Writes LAYER.geojson for each layer of lines or polygons, such as rivers and lakes",
     .kind = ECO_STAGE_EXPORT,
     .state_size = sizeof(eco_selection),
     .prepare = prepare,

@@ -53,6 +53,9 @@ typedef struct eco_layer {
     const eco_attribute *attributes;
     bool drawn;      /* it comes from a draw stage, so it exists only on a grid of pixels */
     bool on_request; /* it is exported only if the user names it */
+    /* Its lines are closed, and bound polygons. Each polygon is an outer ring, whose eco_line_area
+     * is not below 0, and then its holes, whose area is. */
+    bool rings;
 } eco_layer;
 
 #define ECO_MAX_ATTRIBUTES 16
@@ -90,6 +93,8 @@ ECO_INLINE bool eco_has_shapes(eco_layer_type type) {
     return type == ECO_POINTS || type == ECO_LINES;
 }
 
+/* The m² inside a closed line: above 0 if it turns from the x axis toward the z axis. */
+ECO_API double eco_line_area(const eco_shapes *lines, size_t line);
 /* The label of `name`, or -1. */
 ECO_API int eco_label_find(const eco_labels *labels, const char *name);
 /* The index of the attribute called `name`, or -1. */

@@ -187,7 +187,8 @@ ECO_API bool eco_call_slope(eco_call *call, const eco_batch *batch, int input, d
                             float *slope);
 
 /* An input's points in `area`, north to south and then west to east; or the whole of each of its
- * lines that may cross `area`, in the order emitted. The result lies in scratch. */
+ * lines that may cross `area`, in the order emitted; or all the rings of each polygon that may
+ * overlap it. The result lies in scratch. */
 ECO_API const eco_shapes *eco_call_shapes(eco_call *call, int input, eco_area area);
 /* Only the stretches of an input's lines that may cross `area`, in the order emitted. */
 ECO_API const eco_shapes *eco_call_stretches(eco_call *call, int input, eco_area area);

@@ -47,6 +47,17 @@ ECO_INLINE bool eco_area_holds(eco_area area, double x, double z) {
     return x >= area.x && x < area.x + area.width && z >= area.z && z < area.z + area.depth;
 }
 
+/* From a position to the nearest point of a segment. Both the position and the segment's end are
+ * measured from its start. */
+ECO_INLINE double eco_squared_distance_to_segment(double x, double z, double end_x, double end_z) {
+    double along = x * end_x + z * end_z;
+    double length = end_x * end_x + end_z * end_z;
+    double share = along <= 0 ? 0 : along >= length ? 1 : along / length;
+    x -= share * end_x;
+    z -= share * end_z;
+    return x * x + z * z;
+}
+
 /* Positions to evaluate. When `columns` is above 0 they are the crossings of `column_x` and
  * `row_z`, row by row; both rise, though not always evenly. Then `x` and `z` may be NULL, except in
  * the batch that a stage is given. A fast path for grids must give the bits of the general one. */

@@ -27,10 +27,11 @@ typedef enum eco_stage_kind {
 } eco_stage_kind;
 
 enum {
-    ECO_OPTIONAL = 1,  /* an input that nothing need write; its values are then NULL */
-    ECO_ON_DEMAND = 2, /* an input that is not evaluated up front: the stage samples it */
-    ECO_PRIVATE = 4,   /* an output that only the later steps of the same stage can read */
-    ECO_ON_REQUEST = 8 /* an output that is exported only if the user names it */
+    ECO_OPTIONAL = 1,   /* an input that nothing need write; its values are then NULL */
+    ECO_ON_DEMAND = 2,  /* an input that is not evaluated up front: the stage samples it */
+    ECO_PRIVATE = 4,    /* an output that only the later steps of the same stage can read */
+    ECO_ON_REQUEST = 8, /* an output that is exported only if the user names it */
+    ECO_RINGS = 16      /* an output of lines that are the rings of polygons: see eco_layer */
 };
 
 /* An input or output. It binds to the layer of its own name unless the world says otherwise. A
