@@ -1,6 +1,7 @@
-/* The requests of the public API that return values, points and lines. */
+/* The requests of the public API that return values, points, lines and meshes. */
 #include "engine/sample.h"
 
+#include "engine/region.h"
 #include "engine/shapes.h"
 
 #include <math.h>
@@ -117,4 +118,32 @@ const eco_shapes *eco_world_shapes(eco_world *world, const char *layer, eco_area
         shapes = query.version ? eco_find_shapes(request.worker, &query) : NULL;
     }
     return eco_request_end(&request) ? shapes : NULL;
+}
+
+static const eco_surface *find_surface(eco_worker *worker, const char *layer) {
+    const eco_version *version = eco_plan_require(worker->request->plan, layer, worker->report);
+    if (version && version->layer.type != ECO_MESH) {
+        eco_error(worker->report, ECO_NOWHERE, "\"%s\" is no mesh, but a layer of type %s", layer,
+                  eco_layer_type_name(version->layer.type));
+        version = NULL;
+    }
+    if (!version) {
+        eco_worker_fail(worker);
+        return NULL;
+    }
+    const eco_product *products = eco_region_of(worker, version->node);
+    return products ? &products[version->slot].surface : NULL;
+}
+
+bool eco_world_surface(eco_world *world, const char *layer,
+                       void (*read)(void *context, const eco_surface *surface), void *context,
+                       const eco_listener *listener) {
+    eco_request request;
+    if (eco_request_begin(&request, world, &world->plan, listener)) {
+        const eco_surface *surface = find_surface(request.worker, layer);
+        if (surface) {
+            read(context, surface);
+        }
+    }
+    return eco_request_end(&request);
 }

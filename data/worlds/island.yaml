@@ -18,7 +18,7 @@ worlds:
       - name: outline
         use: noise
         out: outline
-        with: {kind: simplex, wavelength: 5600, octaves: 5, range: [-0.9, 0.9]}
+        with: {kind: simplex, wavelength: 5000, octaves: 5}
       - name: folds               # ranges follow the lines where it is 0
         use: noise
         out: folds
@@ -35,14 +35,15 @@ worlds:
         with:
           lua: >
             dome <= 0 and dome or
-            math.max(dome, math.min(3 * dome, math.min(1, 5 * dome) * (1 - 2 * math.abs(folds))))
+            math.max(dome, math.min(3.4 * dome, math.min(1, 5 * dome) * (1 - 1.7 * math.abs(folds))))
       - name: border              # whatever was painted, the outer kilometre sinks into the sea
         use: formula
         out: paint
         with:
           lua: >
             math.mix(paint, math.clamp(paint, -1, -0.35),
-                     math.smoothstep(1100, 50, math.min(x, z, 10000 - x, 10000 - z)))
+                     math.smoothstep(1000 + 500 * noise("bays", 1400), 50,
+                                     math.min(x, z, 10000 - x, 10000 - z)))
       - {name: canvas, use: resample, in: paint, out: paint, sites: {grid: 128}, read: linear}
 
       # ---- Elevation, from -1 to 1 ----
@@ -61,13 +62,17 @@ worlds:
         use: formula
         out: hills
         with: {lua: "math.max(0.01, 0.02 * (1 + noise('hills', 1250, 3)))"}
+      - name: cones               # 1 at each peak, with spurs on its sides
+        use: formula
+        out: cones
+        with: {lua: "math.max(0.01, 1 - 0.0018 * peak_distance * (1 + 0.6 * noise('spurs', 230, 3)))"}
       - name: mountains
         use: formula
         out: mountains
         with:
           lua: >
-            math.clamp(coast > 0 and math.mix(hills, math.max(0.01, 1 - 0.0018 * peak_distance), coast ^ 2)
-                       or coast * (1.4 + noise('deeps', 2500)), -1, 1)
+            math.clamp(coast > 0 and math.mix(hills, cones, coast ^ 2)
+                       or coast * (1.4 + noise("deeps", 2500)), -1, 1)
       - {name: valleys, use: carve, in: mountains, out: site_elevation}
       - {name: height, use: formula, out: height, with: {lua: "500 * site_elevation"}}
 
@@ -75,8 +80,12 @@ worlds:
 
       - name: rain                # air holds 1 - elevation, so the ceiling is the full height
         use: rain
-        with: {wind: $wind, ceiling: 500, raininess: 2000, uplift_rain: 2500, rain_shadow: 1,
+        with: {wind: $wind, ceiling: 500, raininess: 1900, uplift_rain: 2500, rain_shadow: 1,
                evaporation: 1500, drying: 8000, fall: 60}
+      - name: showers             # without them, biomes would lie in stripes along the wind
+        use: formula
+        out: rain
+        with: {lua: "rain * (1 + 0.4 * noise('showers', 1500, 4))"}
       - {name: moisture, use: formula, out: site_moisture, with: {lua: "math.min(rain / 2000, 1)"}}
       - {name: runoff, use: formula, out: runoff, with: {lua: "2000 * site_moisture ^ 2"}}
       - name: rivers
@@ -129,7 +138,10 @@ worlds:
       - name: tint                # a little of the biome's colour; all of it where one laid a claim
         use: formula
         out: tint
-        with: {lua: "biome ~= bucket and 1 or 0.4 * math.smoothstep(0, 0.01, elevation)"}
+        with:
+          lua: >
+            biome ~= bucket and 1
+            or 0.35 * math.smoothstep(0, 0.01, elevation) * math.smoothstep(0.45, 0.1, elevation)
       - {name: tinted, use: mix, in: {color: ground, over: biome_color, share: tint}, out: ground}
       - {name: map, use: shade, in: {color: ground}}
 

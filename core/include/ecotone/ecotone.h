@@ -76,6 +76,12 @@ ECO_API bool eco_world_sample(eco_world *world, const eco_batch *batch, size_t c
 ECO_API const eco_shapes *eco_world_shapes(eco_world *world, const char *layer, eco_area area,
                                            eco_arena *arena, const eco_listener *listener);
 
+/* Lends the whole of a layer of type ECO_MESH to `read`, on the calling thread. It may be large, so
+ * it is not copied, and is valid only until `read` returns. */
+ECO_API bool eco_world_surface(eco_world *world, const char *layer,
+                               void (*read)(void *context, const eco_surface *surface),
+                               void *context, const eco_listener *listener);
+
 typedef struct eco_export {
     eco_grid grid;
     const char *folder;
