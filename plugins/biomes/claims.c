@@ -110,7 +110,7 @@ static bool read_claims(eco_setup *setup, state *self) {
             biome->name = members->names[i];
             sound &= read_claim(setup, where, suits, biome);
             for (size_t k = 0; k < biome->condition_count; k++) {
-                size_t needed = (size_t)(biome->conditions[k].input + 1);
+                size_t needed = (size_t)biome->conditions[k].input + 1;
                 self->input_count = needed > self->input_count ? needed : self->input_count;
             }
         }

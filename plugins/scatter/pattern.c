@@ -13,7 +13,8 @@ static const double MOST_RATIO = 2.5;
 
 static double kept_at(double ratio) {
     double steps = fmin(ratio, MOST_RATIO) / KEPT_STEP;
-    double index = fmin(floor(steps), (double)(ECO_COUNT(KEPT) - 2));
+    size_t last = ECO_COUNT(KEPT) - 2;
+    double index = fmin(floor(steps), (double)last);
     const double *below = &KEPT[(size_t)index];
     return below[0] + (below[1] - below[0]) * (steps - index);
 }

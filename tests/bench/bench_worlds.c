@@ -60,7 +60,7 @@ static void scatter(void *context) {
                                                        &(eco_listener){work->report})
                                     : NULL;
     require(work, trees != NULL);
-    work->tree_count = trees->count;
+    work->tree_count = trees ? trees->count : 0;
     eco_arena_destroy(arena);
 }
 
