@@ -87,15 +87,15 @@ const void *eco_call_input(eco_call *call, int input) {
     return source ? eco_frame_pull(running->frame, source) : NULL;
 }
 
-bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count, const int *inputs,
-                     const void **values) {
+static bool sample(eco_call *call, const eco_batch *batch, eco_middles middles, size_t count,
+                   const int *inputs, const void **values) {
     eco_running *running = (eco_running *)call;
     const eco_version **versions = ECO_TAKE(call->scratch, const eco_version *, count);
     void **arrays = ECO_TAKE(call->scratch, void *, count);
     if (!versions || !arrays) {
         return eco_worker_starved(running->worker);
     }
-    eco_demand demand = {0, versions, arrays, running->node->rank};
+    eco_demand demand = {0, versions, arrays, running->node->rank, .middles = middles};
     for (size_t i = 0; i < count; i++) {
         const eco_layer *layer = eco_call_layer(call, inputs[i]);
         values[i] = NULL;
@@ -112,6 +112,32 @@ bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count, const
         }
     }
     return eco_evaluate(running->worker, &demand, batch, NULL);
+}
+
+bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count, const int *inputs,
+                     const void **values) {
+    return sample(call, batch, (eco_middles){0}, count, inputs, values);
+}
+
+bool eco_call_sample_faces(eco_call *call, size_t face_count, const uint32_t *faces, size_t count,
+                           const int *inputs, const void **values) {
+    eco_running *running = (eco_running *)call;
+    if (!call->mesh) {
+        return eco_running_misuse(running, "does not run on a mesh, and has no faces");
+    }
+    const eco_mesh *mesh = &call->mesh->mesh;
+    double *x = ECO_TAKE(call->scratch, double, face_count);
+    double *z = ECO_TAKE(call->scratch, double, face_count);
+    if (!x || !z) {
+        return eco_worker_starved(running->worker);
+    }
+    for (size_t i = 0; i < face_count; i++) {
+        const uint32_t *own = mesh->corners + 3 * (size_t)faces[i];
+        x[i] = (mesh->sites.x[own[0]] + mesh->sites.x[own[1]] + mesh->sites.x[own[2]]) / 3;
+        z[i] = (mesh->sites.z[own[0]] + mesh->sites.z[own[1]] + mesh->sites.z[own[2]]) / 3;
+    }
+    eco_batch batch = eco_batch_points(face_count, x, z);
+    return sample(call, &batch, (eco_middles){running->node->mesh, faces}, count, inputs, values);
 }
 
 const void *eco_call_sample_one(eco_call *call, const eco_batch *batch, int input) {

@@ -204,6 +204,10 @@ static void evaluate_tile(eco_worker *worker, const void *context, size_t index)
             ? eco_batch_grid(columns, batch->column_x + column, rows, batch->row_z + row)
             : eco_batch_points(columns, batch->x + column, batch->z + column),
         tiles->pixels, (int64_t)column, (int64_t)row};
+    const eco_middles *middles = &tiles->demand->middles;
+    if (middles->mesh) {
+        frame.middles = (eco_middles){middles->mesh, middles->faces + column};
+    }
     eco_mark mark = eco_arena_mark(worker->values);
     bool sound = open_frame(&frame);
     for (size_t i = 0; sound && i < tiles->demand->count; i++) {

@@ -4,6 +4,12 @@
 
 #include "engine/request.h"
 
+/* For positions that are the middles of faces, those faces, which then need no search. */
+typedef struct eco_middles {
+    const eco_node *mesh; /* NULL for any other positions */
+    const uint32_t *faces;
+} eco_middles;
+
 /* Some positions, and all that has been worked out at them. */
 typedef struct eco_frame {
     eco_worker *worker;
@@ -13,6 +19,7 @@ typedef struct eco_frame {
     int64_t row;
     void ***outputs;                /* by node and slot; NULL until needed */
     struct eco_location *locations; /* of the positions, in the meshes that have been read */
+    eco_middles middles;
 } eco_frame;
 
 /* A version's values at the frame's positions; NULL if the request fails. */
@@ -25,6 +32,7 @@ typedef struct eco_demand {
     void *const *values;
     size_t rank;      /* above that of every version's node */
     const char *work; /* the name to report progress under, or NULL */
+    eco_middles middles;
 } eco_demand;
 
 /* Evaluates tile by tile, on all threads if there are several tiles. `pixels` is NULL, or the grid

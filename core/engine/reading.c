@@ -49,6 +49,13 @@ static bool read_mesh(eco_frame *frame, const eco_version *version, const eco_pr
                         eco_value_size(version->layer.type), values);
         return true;
     }
+    if (frame->middles.mesh == version->node->mesh && reading == ECO_FACETS) {
+        for (size_t i = 0; i < frame->batch.count; i++) {
+            const uint32_t *own = sites->mesh.corners + 3 * (size_t)frame->middles.faces[i];
+            ((float *)values)[i] = eco_facet_mean(product->values, own[0], own[1], own[2]);
+        }
+        return true;
+    }
     const eco_located *located = locate(frame, version->node->mesh, sites, needs[reading]);
     if (!located) {
         return eco_worker_starved(frame->worker);

@@ -26,7 +26,8 @@ ECO_INLINE bool is_river(const eco_water_job *job, uint32_t site) {
 }
 
 static bool add_branch(tracing *work, branch found) {
-    work->branches = eco_arena_grow(work->job->arena, work->branches, work->branch_count, sizeof found);
+    work->branches =
+        eco_arena_grow(work->job->arena, work->branches, work->branch_count, sizeof found);
     if (work->branches) {
         work->branches[work->branch_count++] = found;
     }

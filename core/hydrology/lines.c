@@ -60,19 +60,20 @@ static void place_knots(drawing *work, const eco_course *course) {
     eco_ring ring = eco_ring_of(job->graph);
     /* Only the stretch from the last site in a lake to the one before the mouth has its flow. */
     size_t top = count - 1;
-    while (top > 1 && eco_is_wet(job, path[top]) && job->still[path[top - 1]] == job->still[path[top]]) {
+    while (top > 1 && eco_is_wet(job, path[top]) &&
+           job->still[path[top - 1]] == job->still[path[top]]) {
         top--;
     }
     double width = width_at(job, path[top]);
-double shore = -INFINITY;
-for (size_t i = 0; i < count; i++) {
+    double shore = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
         uint32_t site = path[count - 1 - i];
         width = i + 1 < count && !eco_is_wet(job, site) ? width_at(job, site) : width;
         double swell = leaves_lake || i >= SPRING_STEPS ? 1 : 0.3 + 0.7 * (double)i / SPRING_STEPS;
         shore = leave_shore(job, site, job->still[path[count - 1]], shore);
-work->knots[i] = (point){{eco_site_x(job->graph, site), eco_site_z(job->graph, site),
-                                  job->land->height[site], width * swell,
-                                  shore, freedom_at(job, &ring, site)}};
+        work->knots[i] =
+            (point){{eco_site_x(job->graph, site), eco_site_z(job->graph, site),
+                     job->land->height[site], width * swell, shore, freedom_at(job, &ring, site)}};
     }
     work->knot_count = count;
 }
@@ -113,7 +114,8 @@ static void relax(point *knots, size_t count) {
             point own = knots[i];
             double pull = 0.06 + 0.19 * own.at[FREEDOM];
             for (size_t v = 0; v < VALUES; v++) {
-                knots[i].at[v] += pull * ((before.at[v] - own.at[v]) + (knots[i + 1].at[v] - own.at[v]));
+                knots[i].at[v] +=
+                    pull * ((before.at[v] - own.at[v]) + (knots[i + 1].at[v] - own.at[v]));
             }
             before = own;
         }
@@ -137,9 +139,10 @@ static void subdivide(drawing *work) {
         for (size_t i = 0; i < last; i++) {
             const point *own = &knots[i];
             for (size_t v = 0; v < VALUES; v++) {
-                work->points[i * pieces + piece].at[v] =
-                    own->at[v] + weights[0] * (own[-1].at[v] - own->at[v]) +
-                    weights[1] * (own[1].at[v] - own->at[v]) + weights[2] * (own[2].at[v] - own->at[v]);
+                work->points[i * pieces + piece].at[v] = own->at[v] +
+                                                         weights[0] * (own[-1].at[v] - own->at[v]) +
+                                                         weights[1] * (own[1].at[v] - own->at[v]) +
+                                                         weights[2] * (own[2].at[v] - own->at[v]);
             }
         }
     }
@@ -249,7 +252,10 @@ static void draw_line(drawing *work, size_t line) {
     } else if (course->ends == ECO_ENDS_RIVER) {
         course->junction = vertex_of_confluence(job, course);
         mouth->at[X] = rivers->x[course->junction];
-        mouth->at[Z] = rivers->z[course->junction]; } else { flare(work, course); }
+        mouth->at[Z] = rivers->z[course->junction];
+    } else {
+        flare(work, course);
+    }
     relax(work->knots, work->knot_count);
     subdivide(work);
     size_t first = rivers->count;
@@ -272,7 +278,8 @@ static void follow_edges(const eco_water_job *job, size_t line) {
         /* The mouth is another water's site, and has that water's flow. */
         fed = left > 0 && !eco_is_wet(job, site) ? site : fed;
         width = eco_max(width, (float)width_at(job, fed));
-        course->held += left > 0 && eco_is_wet(job, site) && course->held + left + 1 == course->site_count;
+        course->held +=
+            left > 0 && eco_is_wet(job, site) && course->held + left + 1 == course->site_count;
         rivers->x[rivers->count] = eco_site_x(job->graph, site);
         rivers->z[rivers->count] = eco_site_z(job->graph, site);
         rivers->height[rivers->count] = job->land->height[site];
@@ -287,12 +294,13 @@ static void follow_edges(const eco_water_job *job, size_t line) {
 }
 
 static eco_shapes *allocate_lines(eco_arena *arena, size_t vertices, size_t lines) {
-    eco_shapes shapes = {.x = ECO_TAKE(arena, double, vertices),
-                         .z = ECO_TAKE(arena, double, vertices),
-                         .height = ECO_TAKE(arena, float, vertices),
-                         .attributes = {ECO_TAKE(arena, float, vertices), ECO_TAKE(arena, eco_label, vertices)},
-                         .line_count = lines,
-                         .first = ECO_CLEAR(arena, uint32_t, lines + 1)};
+    eco_shapes shapes = {
+        .x = ECO_TAKE(arena, double, vertices),
+        .z = ECO_TAKE(arena, double, vertices),
+        .height = ECO_TAKE(arena, float, vertices),
+        .attributes = {ECO_TAKE(arena, float, vertices), ECO_TAKE(arena, eco_label, vertices)},
+        .line_count = lines,
+        .first = ECO_CLEAR(arena, uint32_t, lines + 1)};
     return eco_arena_copy(arena, &shapes, 1, 1, sizeof shapes);
 }
 

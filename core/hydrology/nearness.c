@@ -34,13 +34,14 @@ ECO_INLINE float distance_to(const spot *at, float x, float z) {
     return sqrtf((at->x - x) * (at->x - x) + (at->z - z) * (at->z - z));
 }
 
-/* Comparing squares turns nearly every offer down without a root, that of the site's own seed too. */
+/* Comparing squares turns nearly every offer down without a root, that of the site's own seed too.
+ */
 ECO_INLINE void offer(eco_nearness *near, uint32_t site, uint32_t index, seed water) {
     spot *at = &near->spots[site];
     float squared = (at->x - water.x) * (at->x - water.x) + (at->z - water.z) * (at->z - water.z);
-float best = at->distance + water.radius;
-if (squared < 0.9999F * best * fabsf(best) && sqrtf(squared) - water.radius < at->distance) {
-at->distance = sqrtf(squared) - water.radius;
+    float best = at->distance + water.radius;
+    if (squared < 0.9999F * best * fabsf(best) && sqrtf(squared) - water.radius < at->distance) {
+        at->distance = sqrtf(squared) - water.radius;
         at->seed = index;
         if (!near->queued[site]) {
             size_t tail = near->head + near->waiting++;
@@ -72,7 +73,7 @@ static void spread(eco_nearness *shared) {
         near.head = near.head + 1 < near.job->graph->count ? near.head + 1 : 0;
         near.waiting--;
         near.queued[site] = false;
-look_ahead(&near);
+        look_ahead(&near);
         uint32_t index = near.spots[site].seed;
         eco_ring_move(&ring, site);
         for (size_t k = 0; k < ring.count; k++) {
@@ -96,22 +97,24 @@ static bool seed_shore(eco_nearness *near, eco_ring *ring, uint32_t site) {
     const float *height = job->land->height;
     float level = job->still[site];
     spot *wet = &near->spots[site];
-    
-eco_ring_move(ring, site);
+
+    eco_ring_move(ring, site);
     for (size_t k = 0; k < ring->count; k++) {
         uint32_t other = ring->sites[k];
         if (eco_is_wet(job, other)) {
             continue;
         }
         const spot *dry = &near->spots[other];
-        float share = height[other] > level ? (level - height[site]) / (height[other] - height[site]) : 1;
+        float share =
+            height[other] > level ? (level - height[site]) / (height[other] - height[site]) : 1;
         seed shore = {eco_mix(wet->x, dry->x, share), eco_mix(wet->z, dry->z, share), 0, level};
         if (!add_seed(near, shore)) {
             return false;
         }
         offer(near, other, (uint32_t)near->seed_count - 1, shore);
-        wet->distance = eco_max(wet->distance, -share * ring->lengths[k]); }
-return true;
+        wet->distance = eco_max(wet->distance, -share * ring->lengths[k]);
+    }
+    return true;
 }
 
 /* A quick test that spares most of a grid's water the search for a shore. */

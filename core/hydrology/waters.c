@@ -74,14 +74,16 @@ static void weigh_rain(const eco_water_job *job, float *weights) {
 }
 
 /* `filled` follows the routes over the true heights, so that no swell shows in a lake's level. */
-static bool route(eco_water_job *job, uint32_t *order, float *filled, const eco_parallel *parallel) {
+static bool route(eco_water_job *job, uint32_t *order, float *filled,
+                  const eco_parallel *parallel) {
     size_t count = job->graph->count;
     const eco_land *land = job->land;
     float *weights = land->rain ? job->still : NULL;
     if (weights) {
         weigh_rain(job, weights);
     }
-    eco_routing routing = {filled, true, 0.7F, eco_hash_name(job->rules->stream, "routes"), weights};
+    eco_routing routing = {filled, true, 0.7F, eco_hash_name(job->rules->stream, "routes"),
+                           weights};
     eco_drainage drainage = {.receivers = job->receivers, .order = order, .flow = job->flow};
     /* Edges are there to be seen, so water takes the steepest as it is. */
     if (job->rules->along_edges) {
@@ -128,7 +130,8 @@ static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *m
             }
         }
     }
-    if (count >= LEAST_LAKE_SITES && area >= job->rules->lake_area && depth >= job->rules->lake_depth) {
+    if (count >= LEAST_LAKE_SITES && area >= job->rules->lake_area &&
+        depth >= job->rules->lake_depth) {
         for (size_t i = 0; i < count; i++) {
             job->still[members[i]] = level;
         }

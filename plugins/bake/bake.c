@@ -126,26 +126,15 @@ static void copy_mesh(const eco_call *call, const state *self, const cut *kept,
     }
 }
 
+/* Fills in `count` faces from `first` on, which were `faces` in the whole mesh. */
 static bool sample_faces(eco_call *call, const state *self, eco_surface *surface, size_t first,
-                         size_t count) {
-    double *x = ECO_TAKE(call->scratch, double, count);
-    double *z = ECO_TAKE(call->scratch, double, count);
-    if (!x || !z) {
-        return false;
-    }
-    const uint32_t *corners = surface->corners + 3 * first;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t *own = corners + 3 * i;
-        x[i] = (surface->x[own[0]] + surface->x[own[1]] + surface->x[own[2]]) / 3;
-        z[i] = (surface->z[own[0]] + surface->z[own[1]] + surface->z[own[2]]) / 3;
-    }
+                         size_t count, const uint32_t *faces) {
     size_t carried = self->attribute_count - self->first_of_faces;
     int inputs[ECO_MAX_ATTRIBUTES];
     const void *values[ECO_MAX_ATTRIBUTES] = {0};
     memcpy(inputs, self->inputs + self->first_of_faces, carried * sizeof *inputs);
     inputs[carried] = self->sea;
-    eco_batch middles = eco_batch_points(count, x, z);
-    if (!eco_call_sample(call, &middles, carried + (self->sea >= 0), inputs, values)) {
+    if (!eco_call_sample_faces(call, count, faces, carried + (self->sea >= 0), inputs, values)) {
         return false;
     }
     for (size_t i = 0; i < carried; i++) {
@@ -156,21 +145,26 @@ static bool sample_faces(eco_call *call, const state *self, eco_surface *surface
     const float *sea = values[carried];
     eco_label *water = (eco_label *)surface->attributes[WATER] + first;
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *own = corners + 3 * i;
+        const uint32_t *own = surface->corners + 3 * (first + i);
         float level = sea ? sea[i] : eco_facet_mean(surface->height, own[0], own[1], own[2]);
         water[i] = level < 0 ? ON_WATER : ON_LAND;
     }
     return true;
 }
 
-static bool fill_faces(eco_call *call, const state *self, eco_surface *surface) {
+static bool fill_faces(eco_call *call, const state *self, const cut *kept, eco_surface *surface) {
     /* Enough for many threads to share, and few enough to reuse the same warm memory. */
-    const size_t most = 131072;
-    bool sound = true;
-    for (size_t first = 0; sound && first < surface->face_count; first += most) {
-        size_t left = surface->face_count - first;
+    const size_t most = 16384 * (size_t)call->parallel->threads;
+    uint32_t *faces = ECO_TAKE(call->scratch, uint32_t, most);
+    bool sound = faces != NULL;
+    for (size_t first = 0, face = 0; sound && first < surface->face_count; first += most) {
+        size_t count = 0;
+        for (; count < most && first + count < surface->face_count; face++) {
+            faces[count] = (uint32_t)face;
+            count += kept->faces[face] != ECO_MESH_NONE;
+        }
         eco_mark mark = eco_arena_mark(call->scratch);
-        sound = sample_faces(call, self, surface, first, left < most ? left : most);
+        sound = sample_faces(call, self, surface, first, count, faces);
         eco_arena_rewind(call->scratch, mark);
     }
     return sound;
@@ -239,7 +233,7 @@ static bool run(eco_call *call, const void *context) {
         return false;
     }
     copy_mesh(call, self, &kept, surface);
-    if (!fill_faces(call, self, surface)) {
+    if (!fill_faces(call, self, &kept, surface)) {
         return false;
     }
     mark_coasts(surface);

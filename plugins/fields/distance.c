@@ -39,6 +39,19 @@ ECO_INLINE void spread_from(search *work, uint32_t site) {
     }
 }
 
+/* A band is scattered all over a mesh, so the lists that it will soon need are fetched early. */
+ECO_INLINE void look_ahead(const search *work, const uint32_t *sites, size_t count) {
+    enum { SOON = 8, LATER = 16 };
+    const eco_graph *graph = work->ring.graph;
+    if (count > LATER && !eco_graph_is_grid(graph)) {
+        __builtin_prefetch(&graph->first[sites[LATER]]);
+        __builtin_prefetch(&graph->neighbours[graph->first[sites[SOON]]]);
+        __builtin_prefetch(&graph->lengths[graph->first[sites[SOON]]]);
+        __builtin_prefetch(&work->distances[sites[SOON]]);
+        __builtin_prefetch(&work->listed[sites[SOON]]);
+    }
+}
+
 /* Spreads from the waiting sites up to `limit`. `band` is room for them. */
 static void settle_band(search *work, float limit, uint32_t *band) {
     size_t count = 0;
@@ -52,6 +65,7 @@ static void settle_band(search *work, float limit, uint32_t *band) {
     }
     work->waiting_count = left;
     for (size_t i = 0; i < count; i++) {
+        look_ahead(work, band + i, count - i);
         spread_from(work, band[i]);
     }
 }

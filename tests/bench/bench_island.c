@@ -39,8 +39,10 @@ static void measure(bench_run *bench, const char *name, size_t count) {
         bench_fail("out of memory");
     }
     work.options.threads = 1;
-    work.options.sources = (eco_sources){.settings = &setting, .setting_count = 1, .world = "island"};
-    bench_case timed = {name, count, (double)count, "site", bake, reopen, &work, .peers = {"mapgen4"}};
+    work.options.sources =
+        (eco_sources){.settings = &setting, .setting_count = 1, .world = "island"};
+    bench_case timed = {name, count,  (double)count, "site",
+                        bake, reopen, &work,         .peers = {"mapgen4"}};
     if (bench_measure(bench, &timed) > 0 && (double)work.vertex_count < 0.98 * (double)count) {
         bench_fail("the island has only %zu of its %zu sites", work.vertex_count, count);
     }

@@ -177,7 +177,10 @@ ECO_API const void *eco_call_input(eco_call *call, int input);
  * is set to an array in scratch, or to NULL for an optional input that nothing writes. */
 ECO_API bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count,
                              const int *inputs, const void **values);
-/* The same for one input. */
+/* The same in a region stage, at the middles of some faces of its mesh. */
+ECO_API bool eco_call_sample_faces(eco_call *call, size_t face_count, const uint32_t *faces,
+                                   size_t count, const int *inputs, const void **values);
+/* eco_call_sample for one input. */
 ECO_API const void *eco_call_sample_one(eco_call *call, const eco_batch *batch, int input);
 /* The same for a field, with each position moved by `east` and `south` metres. */
 ECO_API const float *eco_call_sample_beside(eco_call *call, const eco_batch *batch, int input,
