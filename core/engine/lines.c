@@ -225,6 +225,10 @@ static const eco_shapes *extract(const eco_shape_set *set, const eco_shape_query
     for (size_t i = 0; i < run_count; i++) {
         vertices += runs[i].last - runs[i].first + 1;
     }
+    if (query->may_borrow && vertices > 0 && vertices == set->shapes.count &&
+        run_count == set->shapes.line_count) {
+        return &set->shapes;
+    }
     const eco_layer *layer = &query->version->layer;
     if (!eco_shapes_allocate(found, layer, vertices, run_count, query->arena)) {
         return NULL;

@@ -246,7 +246,7 @@ eco_file *eco_output_create(eco_output *output, const char *name) {
 }
 
 void eco_file_write(eco_file *file, const void *bytes, size_t size) {
-    if (!file->error && size > 0 && fwrite(bytes, 1, size, file->stream) != size) {
+    if (!file->error && size > 0 && fwrite_unlocked(bytes, 1, size, file->stream) != size) {
         file->error = errno;
     }
 }

@@ -220,6 +220,27 @@ int eco_setup_attribute(eco_setup *setup, int output, const eco_port *attribute)
     return layer ? add_attribute((eco_wiring *)setup, layer, attribute) : -1;
 }
 
+int eco_setup_carry(eco_setup *setup, int output, const char *attribute, eco_domain domain,
+                    int input, eco_place place) {
+    const eco_layer *from = eco_setup_layer(setup, input);
+    const eco_layer *layer = eco_setup_written(setup, output);
+    if (!from || !layer) {
+        return -1;
+    }
+    if (eco_attribute_find(layer, attribute) >= 0) {
+        eco_wiring_fail((eco_wiring *)setup, place,
+                        "\"%s\" has an attribute \"%s\" already; give this one another name",
+                        layer->name, attribute);
+        return -1;
+    }
+    int index =
+        eco_setup_attribute(setup, output, &(eco_port){attribute, from->type, .domain = domain});
+    if (index >= 0) {
+        ((eco_attribute *)layer->attributes)[index].labels = from->labels;
+    }
+    return index;
+}
+
 /* A layer's name becomes a file's, an entry of `--layers` and a key of a Lua function's site. */
 static void check_layer_name(eco_wiring *wiring, const char *name, eco_place place) {
     if (strcmp(name, "x") == 0 || strcmp(name, "z") == 0) {

@@ -30,10 +30,11 @@ static const eco_shapes *join_lines(eco_worker *worker, const eco_shape_query *q
 
 static const eco_shapes *find_in_copy(eco_worker *worker, eco_shape_query query, double east,
                                       double south) {
+    query.may_borrow &= east == 0 && south == 0;
     query.area.x -= east;
     query.area.z -= south;
     const eco_shapes *found = eco_find_once(worker, &query);
-    for (size_t i = 0; found && i < found->count; i++) {
+    for (size_t i = 0; found && !query.may_borrow && i < found->count; i++) {
         found->x[i] += east;
         found->z[i] += south;
     }

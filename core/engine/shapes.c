@@ -78,7 +78,7 @@ static const eco_shapes *find_for_stage(eco_call *call, int input, eco_area area
         return eco_running_misuse(running, "asked for points or lines in an area that is not one");
     }
     const char *work = call->order ? source->node->use.name : NULL;
-    eco_shape_query query = {source, area, whole, running->node->rank, work, call->scratch};
+    eco_shape_query query = {source, area, whole, running->node->rank, work, call->scratch, true};
     return eco_find_shapes(running->worker, &query);
 }
 

@@ -32,6 +32,7 @@ typedef struct eco_shape_query {
     size_t rank;      /* above that of the version's node */
     const char *work; /* the name to report progress under, or NULL */
     eco_arena *arena;
+    bool may_borrow; /* the answer is only read, and only during the request, so need be no copy */
 } eco_shape_query;
 
 /* Each returns NULL if the request fails. */

@@ -27,7 +27,7 @@ biomes:
 
   cells/crags: {color: "#b9b7c6", tile: rock}
   cells/snow: {color: "#f1f4fb", tile: snow}
-  cells/heath: {color: "#a394a8", trees: shrubland}
-  cells/amberwood: {color: "#b9a03f", tile: leaves, trees: woodland}
+  cells/heath: {color: "#ab9cb4", trees: shrubland}
+  cells/woodland: {color: "#8fa648", tile: leaves, trees: woodland}
   cells/cloud_forest: {color: "#4fa98c", tile: leaves, trees: rainforest}
   cells/badlands: {color: "#c98a66", tile: rock, trees: desert}

@@ -8,7 +8,7 @@ tables:
       layer: moisture
       bands: {arid: 0.28, dry: 0.5, moist: 0.72, wet: rest}
     cells:
-      cold: {arid: tundra, dry: tundra, moist: taiga, wet: swamp}
+      cold: {arid: tundra, dry: tundra, moist: taiga, wet: taiga}
       cool: {arid: steppe, dry: grassland, moist: forest, wet: swamp}
       warm: {arid: savanna, dry: grassland, moist: forest, wet: jungle}
       hot: {arid: desert, dry: savanna, moist: jungle, wet: jungle}
@@ -18,5 +18,5 @@ tables:
     cells:
       cold: {arid: crags, dry: snow, moist: snow, wet: snow}
       cool: {arid: crags, dry: heath, moist: taiga, wet: taiga}
-      warm: {arid: steppe, dry: heath, moist: amberwood, wet: cloud_forest}
-      hot: {arid: badlands, dry: badlands, moist: amberwood, wet: cloud_forest}
+      warm: {arid: heath, dry: steppe, moist: woodland, wet: cloud_forest}
+      hot: {arid: badlands, dry: badlands, moist: woodland, wet: cloud_forest}

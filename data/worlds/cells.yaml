@@ -82,7 +82,7 @@ worlds:
       - name: damp
         use: noise
         out: moisture
-        with: {wavelength: 2900, octaves: 3, lacunarity: 3.7, gain: 0.28, stretch: 1.7, range: [0, 1]}
+        with: {wavelength: 2400, octaves: 3, lacunarity: 3.7, gain: 0.28, stretch: 1.5, range: [0, 1]}
       - name: warmth
         use: noise
         out: warmth
@@ -90,14 +90,14 @@ worlds:
       - name: uplands             # higher inland, but the highest hills still reach the sea as cliffs
         use: formula
         out: elevation
-        with: {lua: "math.clamp(0.41 + 0.9 * hills + 0.2 * math.smoothstep(0, 0.45, land), 0, 1)"}
+        with: {lua: "math.clamp(0.4 + 0.9 * hills + 0.16 * math.smoothstep(0.1, 0.55, land), 0, 1)"}
       - name: climate             # colder to the north and up high, so that every seed has a range
         use: formula
         out: heat
         with:
           lua: >
-            math.clamp(0.53 + 0.45 * warmth + 0.7 * (z / 8192 - 0.5)
-                       - 0.55 * math.max(elevation - 0.55, 0), 0, 1)
+            math.clamp(0.57 + 0.35 * warmth + 0.7 * (z / 8192 - 0.5)
+                       - 0.7 * math.max(elevation - 0.6, 0), 0, 1)
       - {name: elevation, use: resample, in: elevation, out: elevation, read: nearest}
       - {name: moisture, use: resample, in: moisture, out: moisture, read: nearest}
       - {name: heat, use: resample, in: heat, out: heat, read: nearest}
@@ -147,6 +147,7 @@ worlds:
       - name: polygons
         use: polygons
         with: {layers: [biome, elevation, moisture, heat, height, water, water_kind, temperature, rain]}
+      - {name: prisms, use: prisms, with: {layers: [biome, color, elevation, moisture, heat, water_kind]}}
 
 gradients:
   cells_sea:                      # by depth in metres

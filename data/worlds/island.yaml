@@ -108,6 +108,7 @@ worlds:
       - {name: color, use: rgb}
       - {name: slope, use: slope}
       - {name: trees, use: scatter}
+      - {name: shores, use: shores, sites: {grid: 1000}}   # finer than the faces, whose water it follows
       - name: bake
         use: bake
         with:

@@ -15,26 +15,15 @@ typedef struct state {
 } state;
 
 static bool carry_layer(eco_setup *setup, state *self, const eco_value *name, eco_domain domain) {
-    if (eco_attribute_find(eco_setup_written(setup, 0), name->key) >= 0) {
-        return eco_error(setup->report, name->key_place,
-                         "the mesh has an attribute \"%s\" already; give this one another name",
-                         name->key);
-    }
     int input =
         eco_setup_input(setup, name->text, domain == ECO_PER_FACE ? ECO_ON_DEMAND : 0, name->place);
-    const eco_layer *layer = eco_setup_layer(setup, input);
-    if (!layer) {
-        return false;
-    }
-    int attribute =
-        eco_setup_attribute(setup, 0, &(eco_port){name->key, layer->type, .domain = domain});
+    int attribute = eco_setup_carry(setup, 0, name->key, domain, input, name->key_place);
     if (attribute < 0) {
         return false;
     }
     self->inputs[attribute] = input;
     self->attribute_count = (size_t)attribute + 1;
-    return layer->type != ECO_LABELS ||
-           eco_setup_labels(setup, 0, name->key, layer->labels.names, layer->labels.count);
+    return true;
 }
 
 static bool carry_layers(eco_setup *setup, state *self, const char *key, eco_domain domain) {

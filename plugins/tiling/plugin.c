@@ -45,34 +45,16 @@ bool eco_find_cells(eco_call *call, eco_cells *cells) {
            eco_error(call->report, call->place, "%s", eco_mesh_problem(status));
 }
 
-static bool carry_layer(eco_setup *setup, const eco_value *name, eco_domain domain, int *inputs) {
-    int input = eco_setup_input(setup, name->text, 0, name->place);
-    if (input < 0) {
-        return false;
-    }
-    if (eco_attribute_find(eco_setup_written(setup, 0), name->text) >= 0) {
-        return eco_error(setup->report, name->place, "the layer \"%s\" is listed twice",
-                         name->text);
-    }
-    const eco_layer *layer = eco_setup_layer(setup, input);
-    int column =
-        eco_setup_attribute(setup, 0, &(eco_port){name->text, layer->type, .domain = domain});
-    if (column < 0) {
-        return false;
-    }
-    inputs[column] = input;
-    return layer->type != ECO_LABELS ||
-           eco_setup_labels(setup, 0, name->text, layer->labels.names, layer->labels.count);
-}
-
 bool eco_carry_layers(eco_setup *setup, eco_domain domain, int *inputs) {
     const eco_value *layers = eco_get(setup->with, "layers");
     bool sound = true;
     for (size_t i = 0; i < layers->count; i++) {
-        sound &= carry_layer(setup, layers->items[i], domain, inputs);
+        const eco_value *name = layers->items[i];
+        inputs[i] = eco_setup_input(setup, name->text, 0, name->place);
+        sound &= eco_setup_carry(setup, 0, name->text, domain, inputs[i], name->place) >= 0;
     }
     return sound;
 }
 
 ECO_PLUGIN("tiling", .stages = ECO_STAGES(&eco_hops_stage, &eco_pools_stage, &eco_shores_stage,
-                                          &eco_polygons_stage));
+                                          &eco_polygons_stage, &eco_prisms_stage));

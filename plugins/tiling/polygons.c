@@ -1,12 +1,8 @@
 /* Each cell as a polygon. */
 #include "tiling.h"
 
-typedef struct state {
-    int inputs[ECO_MAX_ATTRIBUTES];
-} state;
-
-static bool prepare(eco_setup *setup, void *context) {
-    return eco_carry_layers(setup, ECO_PER_VERTEX, ((state *)context)->inputs);
+static bool prepare(eco_setup *setup, void *inputs) {
+    return eco_carry_layers(setup, ECO_PER_VERTEX, inputs);
 }
 
 /* Gives every vertex of a cell's ring the cell's value. */
@@ -36,8 +32,8 @@ static void close_rings(const eco_cells *cells, eco_shapes *rings) {
     }
 }
 
-static bool run(eco_call *call, const void *context) {
-    const state *self = context;
+static bool run(eco_call *call, const void *state) {
+    const int *inputs = state;
     eco_cells cells;
     if (!eco_find_cells(call, &cells)) {
         return false;
@@ -53,8 +49,8 @@ static bool run(eco_call *call, const void *context) {
     close_rings(&cells, rings);
     spread(&cells, call->in[0], sizeof(float), (char *)rings->height);
     for (size_t i = 0; i < eco_get(call->with, "layers")->count; i++) {
-        const void *values = call->in[self->inputs[i]];
-        if (eco_call_layer(call, self->inputs[i])->type == ECO_FIELD) {
+        const void *values = call->in[inputs[i]];
+        if (eco_call_layer(call, inputs[i])->type == ECO_FIELD) {
             spread(&cells, values, sizeof(float), rings->attributes[i]);
         } else {
             spread(&cells, values, sizeof(eco_label), rings->attributes[i]);
@@ -71,7 +67,7 @@ const eco_stage eco_polygons_stage = {
     .outputs = ECO_PORTS({"cells", ECO_LINES, "Polygons that tile the map", ECO_RINGS}),
     .params = ECO_PARAMS({"layers", ECO_LIST, "The fields and labels to carry", "[]", "[0, 16]",
                           .item = ECO_ITEM(ECO_TEXT)}),
-    .state_size = sizeof(state),
+    .state_size = ECO_MAX_ATTRIBUTES * sizeof(int),
     .prepare = prepare,
     .run = run,
 };

@@ -9,7 +9,8 @@ import harness
 LAYERS = "height,slope,water,water_kind,water_level,temperature,rain,biome,color,map"
 # Close enough for trees to be drawn, on a pitch that is no binary fraction, and mostly land.
 AREAS = {"continent": (7000, 9000, 600, 450), "frontier": (-300, 100, 600, 450),
-         "wilds": (4000, 3000, 600, 450), "planet": (9000, 9000, 600, 450)}
+         "wilds": (4000, 3000, 600, 450), "planet": (9000, 9000, 600, 450),
+         "cells": (2000, 3000, 600, 450)}
 
 
 def as_text(numbers):
@@ -30,7 +31,8 @@ class SameBits(harness.Case):
     def test_threads_and_vector_widths(self):
         for world in AREAS:
             first, expected = self.files(world, "--threads", 1, env={"ECOTONE_SIMD": "avx512"})
-            self.assertGreater(len(numpy.unique(first.layer("height"))), 10000)
+            heights = len(numpy.unique(first.layer("height")))
+            self.assertGreater(heights, 5 if world == "cells" else 10000)
             for threads, level in [(2, "sse2"), (7, "avx2")]:
                 with self.subTest(world=world, threads=threads, level=level):
                     output, actual = self.files(world, "--threads", threads,
@@ -45,6 +47,15 @@ class SameBits(harness.Case):
         _, actual = self.files("continent", "--threads", 7, *exports, **whole,
                                env={"ECOTONE_SIMD": "sse2"})
         self.assertIn("rivers.geojson", expected)
+        self.assert_same(expected, actual)
+
+    def test_the_shapes_of_cells(self):
+        whole = {"area": (0, 0, 8192, 8192), "pixels": "200"}
+        common = ("--export", "npy,geojson", "--set", "count=20000", "--set", "outlines=true")
+        _, expected = self.files("cells", "--threads", 1, *common, **whole)
+        _, actual = self.files("cells", "--threads", 7, *common, **whole,
+                               env={"ECOTONE_SIMD": "sse2"})
+        self.assertIn("cells.geojson", expected)
         self.assert_same(expected, actual)
 
     def test_an_area_and_its_quarters(self):

@@ -88,6 +88,10 @@ ECO_API int eco_setup_typed_input(eco_setup *setup, const char *layer, eco_layer
 ECO_API int eco_setup_output(eco_setup *setup, const eco_port *port);
 /* Gives an output of points, lines or a mesh one more attribute, and returns its index. */
 ECO_API int eco_setup_attribute(eco_setup *setup, int output, const eco_port *attribute);
+/* Gives an output an attribute like the layer that `input` reads, labels and all, and returns its
+ * index. `place` is blamed if there is one of that name already. `input` may be a call's -1. */
+ECO_API int eco_setup_carry(eco_setup *setup, int output, const char *attribute, eco_domain domain,
+                            int input, eco_place place);
 /* The layer that an input reads; NULL, with no error, for an optional one that nothing writes. */
 ECO_API const eco_layer *eco_setup_layer(const eco_setup *setup, int input);
 /* The layer that an output writes. */
@@ -191,7 +195,7 @@ ECO_API bool eco_call_slope(eco_call *call, const eco_batch *batch, int input, d
 
 /* An input's points in `area`, north to south and then west to east; or the whole of each of its
  * lines that may cross `area`, in the order emitted; or all the rings of each polygon that may
- * overlap it. The result lies in scratch. */
+ * overlap it. The result lasts as long as scratch does, and must not be changed. */
 ECO_API const eco_shapes *eco_call_shapes(eco_call *call, int input, eco_area area);
 /* Only the stretches of an input's lines that may cross `area`, in the order emitted. */
 ECO_API const eco_shapes *eco_call_stretches(eco_call *call, int input, eco_area area);
