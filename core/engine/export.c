@@ -152,7 +152,7 @@ bool eco_world_export(eco_world *world, const eco_export *request, const eco_lis
     if (!arena) {
         return eco_out_of_memory(report);
     }
-    eco_order order;
+    eco_order order = {0};
     eco_plan plan = {0};
     bool sound = make_order(world, request, arena, &order, report) &&
                  eco_plan_exports(&plan, &world->plan, request->formats, request->format_count,

@@ -83,11 +83,11 @@ ECO_INLINE eco_batch eco_batch_grid(size_t columns, const double *column_x, size
 }
 
 ECO_INLINE double eco_batch_x(const eco_batch *batch, size_t index) {
-    return batch->x ? batch->x[index] : batch->column_x[index % batch->columns];
+    return batch->columns > 0 ? batch->column_x[index % batch->columns] : batch->x[index];
 }
 
 ECO_INLINE double eco_batch_z(const eco_batch *batch, size_t index) {
-    return batch->z ? batch->z[index] : batch->row_z[index / batch->columns];
+    return batch->columns > 0 ? batch->row_z[index / batch->columns] : batch->z[index];
 }
 
 /* The smallest rectangle with every position of a batch, which is not empty, in or on it. */
