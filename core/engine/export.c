@@ -3,6 +3,7 @@
 #include "engine/manifest.h"
 #include "engine/output.h"
 #include "engine/sample.h"
+#include "engine/shapes.h"
 
 #include <string.h>
 
@@ -58,6 +59,18 @@ static bool check_all_taken(const eco_plan *plan, const eco_order *order, eco_re
             sound = eco_error(report, ECO_NOWHERE,
                               "none of the chosen exports can write \"%s\", a layer of type %s",
                               order->layers[i], eco_layer_type_name(version->layer.type));
+        }
+    }
+    return sound;
+}
+
+static bool check_point_areas(const eco_plan *plan, eco_area area, eco_report *report) {
+    bool sound = true;
+    for (size_t i = plan->borrowed; i < plan->node_count; i++) {
+        for (size_t input = 0; input < plan->nodes[i]->input_count; input++) {
+            const eco_input *from = &plan->nodes[i]->inputs[input];
+            sound &= !from->source || from->on_demand ||
+                     eco_check_point_area(from->source, area, report);
         }
     }
     return sound;
@@ -154,10 +167,11 @@ bool eco_world_export(eco_world *world, const eco_export *request, const eco_lis
     }
     eco_order order = {0};
     eco_plan plan = {0};
-    bool sound = make_order(world, request, arena, &order, report) &&
-                 eco_plan_exports(&plan, &world->plan, request->formats, request->format_count,
-                                  &order, report) &&
-                 check_all_taken(&plan, &order, report);
+    bool sound = make_order(world, request, arena, &order, report);
+    bool planned = order.layers && eco_plan_exports(&plan, &world->plan, request->formats,
+                                                    request->format_count, &order, report);
+    sound = planned && sound && check_all_taken(&plan, &order, report) &&
+            check_point_areas(&plan, request->grid.area, report);
     if (sound) {
         eco_request run;
         if (eco_request_begin(&run, world, &plan, listener)) {

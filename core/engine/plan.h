@@ -59,6 +59,7 @@ struct eco_node {
     const eco_node *mesh; /* the sites of this node */
     bool carries;         /* sites: some region stage runs on them */
     size_t margin;        /* draw */
+    double density;       /* feature */
     double tile_size;     /* feature */
 };
 

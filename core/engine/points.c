@@ -146,6 +146,21 @@ const eco_shapes *eco_merge_points(eco_worker *worker, const eco_shape_query *qu
     return found;
 }
 
+bool eco_check_point_area(const eco_version *version, eco_area area, eco_report *report) {
+    const eco_node *node = version->node;
+    if (node->stage->kind != ECO_STAGE_FEATURE) {
+        return true;
+    }
+    double tile = node->tile_size;
+    double most = ECO_MAX_FEATURE_TILES * tile * tile;
+    most = node->density * most > ECO_MAX_VERTICES ? ECO_MAX_VERTICES / node->density : most;
+    return (area.width + 2 * tile) * (area.depth + 2 * tile) <= most ||
+           eco_error(report, ECO_NOWHERE,
+                     "the points of \"%s\" can be found for at most %.0f km² at a time: ask for a "
+                     "smaller area",
+                     version->layer.name, most / 1e6);
+}
+
 static const eco_shapes *find_in_tiles(eco_worker *worker, const eco_shape_query *query) {
     const eco_node *node = query->version->node;
     const eco_area *area = &query->area;
@@ -153,11 +168,7 @@ static const eco_shapes *find_in_tiles(eco_worker *worker, const eco_shape_query
     double north = floor(area->z / node->tile_size);
     double columns = ceil((area->x + area->width) / node->tile_size) - west;
     double rows = ceil((area->z + area->depth) / node->tile_size) - north;
-    if (columns * rows > ECO_MAX_FEATURE_TILES) {
-        eco_error(worker->report, ECO_NOWHERE,
-                  "the points of \"%s\" can be found for at most %.0f km² at a time",
-                  query->version->layer.name,
-                  ECO_MAX_FEATURE_TILES * node->tile_size * node->tile_size / 1e6);
+    if (!eco_check_point_area(query->version, *area, worker->report)) {
         eco_worker_fail(worker);
         return NULL;
     }

@@ -5,7 +5,7 @@
 #include "engine/evaluate.h"
 
 /* The most points or vertices in one answer, and the most tiles of a feature stage behind it. */
-#define ECO_MAX_VERTICES 200000000
+#define ECO_MAX_VERTICES 100000000
 #define ECO_MAX_FEATURE_TILES (1 << 18)
 
 /* What one call emitted for one output. */
@@ -34,6 +34,9 @@ typedef struct eco_shape_query {
     eco_arena *arena;
     bool may_borrow; /* the answer is only read, and only during the request, so need be no copy */
 } eco_shape_query;
+
+/* False, with an error, if a feature stage's points in the area would be beyond the limits. */
+bool eco_check_point_area(const eco_version *version, eco_area area, eco_report *report);
 
 /* Each returns NULL if the request fails. */
 const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query);

@@ -117,6 +117,7 @@ static void prepare(eco_wiring *wiring) {
     }
     node->margin = node->stage->kind == ECO_STAGE_DRAW ? setup->margin : 0;
     node->tile_size = setup->tile_size;
+    node->density = setup->density;
 }
 
 /* Completes the digest and the rank. Returns whether the step's outputs exist only on pixels. */

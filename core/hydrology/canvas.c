@@ -77,7 +77,8 @@ static bool sort_into_cells(eco_canvas *canvas, double *x, double *z, eco_arena 
 }
 
 bool eco_canvas_lay_out(eco_canvas *canvas, const eco_batch *batch, eco_arena *scratch) {
-    *canvas = (eco_canvas){batch, eco_batch_bounds(batch), batch->columns, batch->rows, batch->x, batch->z};
+    *canvas = (eco_canvas){batch,   eco_batch_bounds(batch), batch->columns, batch->rows, batch->x,
+                           batch->z};
     size_t padded = (batch->count + MOST_LANES - 1) / MOST_LANES * MOST_LANES;
     if (batch->columns > 0 && padded == batch->count) {
         return true;

@@ -32,8 +32,8 @@ ECO_INLINE search start_search(const rules *with, words site, floats height) {
 }
 
 /* Returns where neighbour number `k` is lower, in the sense of eco_is_lower. */
-ECO_INLINE integers consider(search *best, const rules *with, bool jittered, size_t k, int32_t offset,
-                             floats height, float inverse_length, bool earlier) {
+ECO_INLINE integers consider(search *best, const rules *with, bool jittered, size_t k,
+                             int32_t offset, floats height, float inverse_length, bool earlier) {
     integers lower = earlier ? height <= best->height : height < best->height;
     floats slope = (best->height - height) * inverse_length;
     if (jittered) {
@@ -61,14 +61,15 @@ ECO_INLINE void conclude(search *best, const rules *with, words flags, integers 
 /* Where a cell's lower neighbours form several groups that do not touch. If they form one, they are
  * already joined below the cell, so it cannot be the lowest pass between anything. */
 ECO_INLINE integers parts_lower_ground(const integers *lower) {
-    integers minus_groups = (~lower[1] & (lower[2] | lower[4])) + (~lower[4] & (lower[7] | lower[6])) +
-                            (~lower[6] & (lower[5] | lower[3])) + (~lower[3] & (lower[0] | lower[1]));
+    integers minus_groups =
+        (~lower[1] & (lower[2] | lower[4])) + (~lower[4] & (lower[7] | lower[6])) +
+        (~lower[6] & (lower[5] | lower[3])) + (~lower[3] & (lower[0] | lower[1]));
     return minus_groups < -1;
 }
 
 /* `count` is from LANES to RUN. The last vector may overlap the one before it. */
-ECO_INLINE void descend_run(const eco_drain_job *job, rules with, const eco_ring *ring, bool jittered,
-                            uint32_t begin, size_t count) {
+ECO_INLINE void descend_run(const eco_drain_job *job, rules with, const eco_ring *ring,
+                            bool jittered, uint32_t begin, size_t count) {
     const float *height = job->routing->height + begin;
     const uint8_t *flags = job->graph->flags + begin;
     uint32_t *receivers = job->out.receivers + begin;
@@ -94,7 +95,8 @@ ECO_INLINE void descend_run(const eco_drain_job *job, rules with, const eco_ring
 #pragma GCC unroll 8
         for (size_t k = 0; k < 8; k++) {
             floats other = load(height + i + ring->offsets[k], LANES);
-            lower[k] = consider(&best, &with, jittered, k, ring->offsets[k], other, inverse_steps[k], k < 4);
+            lower[k] = consider(&best, &with, jittered, k, ring->offsets[k], other,
+                                inverse_steps[k], k < 4);
         }
         words own_flags;
         memcpy(&own_flags, wide_flags + i, sizeof own_flags);
@@ -126,7 +128,8 @@ static void descend_irregular(const eco_drain_job *job, const rules *with, eco_r
     const eco_graph *graph = job->graph;
     const eco_band *band = &with->band;
     const float *height = job->routing->height;
-    for (uint32_t site = band->begin; site < band->end; site = eco_next_irregular(graph, band, site)) {
+    for (uint32_t site = band->begin; site < band->end;
+         site = eco_next_irregular(graph, band, site)) {
         search best = start_search(with, spread_word(site), spread(height[site]));
         eco_ring_move(ring, site);
         for (size_t k = 0; k < ring->count; k++) {

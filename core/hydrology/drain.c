@@ -76,7 +76,8 @@ static void measure_band(const eco_drain_job *job, const eco_band *band) {
         measure_inner(&ring, begin, band->inner_end - begin, job->out.receivers + begin,
                       job->out.lengths + begin);
     }
-    for (uint32_t site = band->begin; site < band->end; site = eco_next_irregular(graph, band, site)) {
+    for (uint32_t site = band->begin; site < band->end;
+         site = eco_next_irregular(graph, band, site)) {
         float length = 0;
         eco_ring_move(&ring, site);
         for (size_t k = 0; k < ring.count; k++) {

@@ -50,9 +50,11 @@ typedef struct eco_drain_job {
 } eco_drain_job;
 
 /* Of a band's sites that need a ring, the one after `site`. The band's first site is one. */
-ECO_INLINE uint32_t eco_next_irregular(const eco_graph *graph, const eco_band *band, uint32_t site) {
+ECO_INLINE uint32_t eco_next_irregular(const eco_graph *graph, const eco_band *band,
+                                       uint32_t site) {
     uint32_t columns = (uint32_t)graph->grid.columns;
-    bool crosses = site + 1 >= band->inner_begin && site + 1 < band->inner_end && site % columns == 0;
+    bool crosses =
+        site + 1 >= band->inner_begin && site + 1 < band->inner_end && site % columns == 0;
     return crosses ? site + columns - 1 : site + 1;
 }
 

@@ -48,7 +48,8 @@ static void tally_band(const eco_drain_job *job, const eco_band *band) {
         tally_inner(ring.offsets, begin, band->inner_end - begin, receivers + begin,
                     job->labels + begin);
     }
-    for (uint32_t site = band->begin; site < band->end; site = eco_next_irregular(graph, band, site)) {
+    for (uint32_t site = band->begin; site < band->end;
+         site = eco_next_irregular(graph, band, site)) {
         uint32_t donors = receivers[site] == site;
         eco_ring_move(&ring, site);
         for (size_t k = 0; k < ring.count; k++) {

@@ -2,8 +2,8 @@
 #include "hydrology/waters.h"
 
 enum {
-PROBES = 3, /* of the ground: in midstream and on both banks */
-EASING_STEPS = 2 /* site spacings */
+    PROBES = 3,      /* of the ground: in midstream and on both banks */
+    EASING_STEPS = 2 /* site spacings */
 };
 
 static void place_probes(const eco_shapes *rivers, size_t line, double *x, double *z) {
@@ -48,12 +48,14 @@ static bool sink_into_ground(const eco_water_job *job) {
     return ground != NULL;
 }
 
-/* No river may sink below the water that it runs into, nor below a lake until it is over the sill. */
+/* No river may sink below the water that it runs into, nor below a lake until it is over the sill.
+ */
 static void find_lower_limits(const eco_water_job *job, size_t line, float *limits) {
     const eco_course *course = &job->courses[line];
     const uint32_t *first = job->rivers->first + line;
-    float limit = course->ends == ECO_ENDS_RIVER ? limits[course->junction]
-                                                 : eco_max(job->still[job->paths[course->first_site]], 0);
+    float limit = course->ends == ECO_ENDS_RIVER
+                      ? limits[course->junction]
+                      : eco_max(job->still[job->paths[course->first_site]], 0);
     float lake = eco_max(job->still[eco_source_of(job, course)], limit);
     for (size_t i = first[0]; i < first[1]; i++) {
         limits[i] = i - first[0] < course->held ? lake : limit;
@@ -94,7 +96,7 @@ static void meet_mouth(const eco_water_job *job, size_t line, const float *limit
     size_t vertex = job->rivers->first[line + 1] - 1;
     bool joins = course->ends == ECO_ENDS_RIVER;
     float mouth = course->ends == ECO_ENDS_EDGE ? levels[vertex] : limits[vertex];
-mouth = joins ? levels[course->junction] : mouth;
+    mouth = joins ? levels[course->junction] : mouth;
     float apart = joins ? widths[course->junction] / 2 : job->spacing / (float)job->pieces;
     float flat = apart + widths[vertex] / 2;
     float end = flat + EASING_STEPS * job->spacing;

@@ -43,10 +43,10 @@ typedef struct eco_course {
     uint32_t first_site; /* in `paths`, where it is listed from its mouth upstream */
     uint32_t site_count;
     eco_label ends;
-    uint32_t trunk;    /* the earlier course that it joins, or ECO_NO_INDEX */
+    uint32_t trunk;      /* the earlier course that it joins, or ECO_NO_INDEX */
     uint32_t confluence; /* where in `paths` the trunk has the site at which it does */
-    uint32_t junction; /* the trunk's vertex on which its line ends */
-    uint32_t held;     /* how many of its first vertices stay at the level of a lake that it leaves */
+    uint32_t junction;   /* the trunk's vertex on which its line ends */
+    uint32_t held; /* how many of its first vertices stay at the level of a lake that it leaves */
 } eco_course;
 
 typedef struct eco_water_job {
@@ -90,6 +90,8 @@ bool eco_grade_lines(const eco_water_job *job);
 bool eco_measure_nearness(eco_nearness *near);
 
 /* eco_cut_channels, but for giving back its scratch. */
-ECO_SIMD_DECLARE(bool, eco_carve, (const eco_channels *channels, const eco_batch *batch, const eco_water_layers *out, eco_arena *scratch));
+ECO_SIMD_DECLARE(bool, eco_carve,
+                 (const eco_channels *channels, const eco_batch *batch, const eco_water_layers *out,
+                  eco_arena *scratch));
 
 #endif

@@ -1,5 +1,6 @@
 /* A gradient with n keys is n + 1 straight pieces, of which the first and the last are flat. */
 #include <ecotone/gradient.h>
+#include <ecotone/maths.h>
 #include <ecotone/simd.h>
 
 #include <string.h>
@@ -8,6 +9,7 @@ enum {
     BLOCK = 256,
     /* Up to this many keys, comparing a vector of positions with each beats searching. */
     FEW_KEYS = 48,
+    FEW_PIECES = 6,
 };
 
 typedef float channels __attribute__((vector_size(16)));
@@ -71,51 +73,69 @@ ECO_INLINE int32_t search_piece(const eco_gradient *gradient, float at) {
     return (int32_t)piece;
 }
 
-/* Finds each position's piece, and how far along that it lies: exactly 0 at a key. */
-ECO_INLINE void locate(const eco_gradient *gradient, const float *at, size_t count,
-                       int32_t *restrict piece, float *restrict along) {
+ECO_INLINE void find_pieces(const eco_gradient *gradient, const float *at, size_t count,
+                            int32_t *restrict piece) {
     if (gradient->key_count > FEW_KEYS) {
         for (size_t i = 0; i < count; i++) {
             piece[i] = search_piece(gradient, at[i]);
         }
-    } else {
-        memset(piece, 0, count * sizeof *piece);
-        for (size_t key = 1; key <= gradient->key_count; key++) {
-            float start = gradient->start[key];
-            for (size_t i = 0; i < count; i++) {
-                piece[i] += at[i] >= start;
-            }
-        }
+        return;
     }
-    float first = gradient->start[0];
-    float last = gradient->start[gradient->key_count];
-    for (size_t i = 0; i < count; i++) {
-        float held = at[i] > first ? at[i] : first;
-        held = held < last ? held : last;
-        along[i] = (held - gradient->start[piece[i]]) / gradient->width[piece[i]];
+    memset(piece, 0, count * sizeof *piece);
+    for (size_t key = 1; key <= gradient->key_count; key++) {
+        float start = gradient->start[key];
+        for (size_t i = 0; i < count; i++) {
+            piece[i] += at[i] >= start;
+        }
     }
 }
 
+/* How far along a piece a position lies: exactly 0 at a key. */
+ECO_INLINE float along(const eco_gradient *gradient, int32_t piece, float at) {
+    float held = eco_clamp(at, gradient->start[0], gradient->start[gradient->key_count]);
+    return (held - gradient->start[piece]) / gradient->width[piece];
+}
+
+ECO_INLINE float number_on(const eco_gradient *gradient, int32_t piece, float at) {
+    return gradient->number[piece] + along(gradient, piece, at) * gradient->number_rise[piece];
+}
+
+/* Neighbouring positions span few pieces, and a pass for each of those needs no look-ups. */
 ECO_KERNEL(number_block, (const eco_gradient *gradient, const float *at, size_t count, float *out),
            (gradient, at, count, out)) {
-    int32_t piece[BLOCK];
-    float along[BLOCK];
-    locate(gradient, at, count, piece, along);
+    int32_t pieces[BLOCK];
+    float numbers[BLOCK] = {0};
+    find_pieces(gradient, at, count, pieces);
+    int32_t first = INT32_MAX;
+    int32_t last = 0;
     for (size_t i = 0; i < count; i++) {
-        along[i] = gradient->number[piece[i]] + along[i] * gradient->number_rise[piece[i]];
+        first = pieces[i] < first ? pieces[i] : first;
+        last = pieces[i] > last ? pieces[i] : last;
     }
-    memcpy(out, along, count * sizeof *out);
+    for (int32_t piece = first; piece <= last && last - first < FEW_PIECES; piece++) {
+        for (size_t i = 0; i < count; i++) {
+            float number = number_on(gradient, piece, at[i]);
+            numbers[i] = pieces[i] == piece ? number : numbers[i];
+        }
+    }
+    for (size_t i = 0; last - first >= FEW_PIECES && i < count; i++) {
+        numbers[i] = number_on(gradient, pieces[i], at[i]);
+    }
+    memcpy(out, numbers, count * sizeof *out);
 }
 
 ECO_KERNEL(color_block,
            (const eco_gradient *gradient, const float *at, size_t count, eco_color *out),
            (gradient, at, count, out)) {
     int32_t piece[BLOCK];
-    float along[BLOCK];
+    float shares[BLOCK];
     float mixed[BLOCK * 4];
-    locate(gradient, at, count, piece, along);
+    find_pieces(gradient, at, count, piece);
     for (size_t i = 0; i < count; i++) {
-        channels color = gradient->color[piece[i]] + along[i] * gradient->color_rise[piece[i]];
+        shares[i] = along(gradient, piece[i], at[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        channels color = gradient->color[piece[i]] + shares[i] * gradient->color_rise[piece[i]];
         memcpy(&mixed[4 * i], &color, sizeof color);
     }
     uint8_t *bytes = (uint8_t *)out;

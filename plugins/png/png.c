@@ -136,9 +136,18 @@ static bool write_layer(eco_call *call, eco_selected selected) {
 }
 
 static bool prepare(eco_setup *setup, void *state) {
-    return eco_setup_typed_input(setup, "map", ECO_COLORS, 0, setup->place) >= 0 &&
-           eco_select(setup, state, "map", ECO_VALUE_TYPES) &&
-           eco_select_ordered(setup, state, ECO_VALUE_TYPES);
+    if (eco_setup_find(setup, "map")) {
+        return eco_setup_typed_input(setup, "map", ECO_COLORS, 0, setup->place) >= 0 &&
+               eco_select(setup, state, "map", ECO_VALUE_TYPES) &&
+               eco_select_ordered(setup, state, ECO_VALUE_TYPES);
+    }
+    return setup->order->layer_count > 0
+               ? eco_select_ordered(setup, state, ECO_VALUE_TYPES)
+               : eco_error(
+                     setup->report, setup->place,
+                     "world \"%s\" has no map to draw: give it a stage with \"out: height\", or "
+                     "name the layers to draw with --layers",
+                     setup->order->world);
 }
 
 static bool run(eco_call *call, const void *state) {

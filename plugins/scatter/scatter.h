@@ -44,6 +44,7 @@ typedef struct eco_species_rule {
 
 typedef struct eco_table {
     eco_pattern pattern;
+    double density; /* per m² */
     double clustering;
     eco_noise groves;
     float max_slope;

@@ -65,6 +65,9 @@ static bool prepare(eco_setup *setup, void *context) {
         return false;
     }
     setup->tile_size = tile_size_for(self);
+    for (size_t i = 0; i < self->table_count; i++) {
+        setup->density = fmax(setup->density, self->tables[i].density);
+    }
     return eco_setup_labels(setup, PLACED, "biome", biomes->names, biomes->count) &&
            eco_setup_labels(setup, REJECTED, "biome", biomes->names, biomes->count);
 }

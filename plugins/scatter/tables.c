@@ -60,6 +60,7 @@ static bool read_table(reader *from, const eco_value *written, uint64_t stream, 
     const eco_value *const *scale = eco_get(written, "scale_variation")->items;
     *table = (eco_table){.pattern = eco_pattern_make(stream, eco_table_pattern_density(written),
                                                      spacing->number, *extent),
+                         .density = eco_number(written, "density") / 1e4,
                          .clustering = eco_table_clustering(written),
                          .groves = eco_noise_defaults(),
                          .max_slope = (float)eco_number_or(written, "max_slope", INFINITY),

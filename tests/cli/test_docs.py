@@ -25,9 +25,11 @@ class Examples(harness.Case):
 
     def test_the_first_plugin(self):
         self.follow("plugins.md")
-        self.assertEqual(harness.Output(self.folder / "out/continent").picture().shape, (512, 512, 3))
-        height = self.generate("--plugins", "native", "--mod", "stepped", "--pixels", 64,
-                               "--export", "npy", "--layers", "height@erosion").layer("height@erosion")
+        picture = harness.Output(self.folder / "out/continent").picture()
+        self.assertEqual(picture.shape, (512, 512, 3))
+        output = self.generate("--plugins", "native", "--mod", "stepped", "--pixels", 64,
+                               "--export", "npy", "--layers", "height@erosion")
+        height = output.layer("height@erosion")
         self.assertEqual(set((height[height > 0] % 40).tolist()), {0})
 
     def test_embedding(self):

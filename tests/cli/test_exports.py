@@ -70,7 +70,8 @@ static bool trace(eco_call *call, const void *state) {
     return lines;
 }
 
-static const eco_port marks[] = {{"kind", ECO_LABELS, "A name"}, {"girth", ECO_FIELD, "A number"}, {0}};
+static const eco_port marks[] = {
+    {"kind", ECO_LABELS, "A name"}, {"girth", ECO_FIELD, "A number"}, {0}};
 static const eco_stage zones = {
     "zones", "Paints", ECO_STAGE_FIELD, .prepare = name_zones, .run = paint,
     .outputs = ECO_PORTS({"zone", ECO_LABELS, "Bands"}, {"tint", ECO_COLORS, "Ramps"}),
@@ -182,7 +183,8 @@ class Exports(harness.Case):
         assert_array_equal(output.picture("biome"), palette[output.layer("biome")])
         self.assertEqual(len(numpy.unique(palette, axis=0)), 4)
         self.assertEqual(self.text(output, "biome", "Legend"),
-                         "".join(f"#{bytes(rgb).hex()} {name}\n" for rgb, name in zip(palette, NAMES)))
+                         "".join(f"#{bytes(rgb).hex()} {name}\n"
+                                 for rgb, name in zip(palette, NAMES)))
         fewer = self.generate(*world, "--set", "zones.skip=1")
         assert_array_equal(fewer.picture("biome")[0, :30:10], palette[1:])
 
@@ -193,7 +195,8 @@ class Exports(harness.Case):
         self.assertEqual(len(collection["features"]), 4)
         for line, feature in enumerate(collection["features"]):
             numbers = numpy.arange(3 * line, 3 * line + 3)
-            self.assertEqual((feature["type"], feature["geometry"]["type"]), ("Feature", "LineString"))
+            self.assertEqual((feature["type"], feature["geometry"]["type"]),
+                             ("Feature", "LineString"))
             x, z, height = numpy.array(feature["geometry"]["coordinates"]).T
             assert_array_equal(x, 1e9 + numbers + 0.001)
             assert_array_equal(z, 10.5 * numbers)

@@ -85,7 +85,8 @@ class Heightmap(harness.Case):
 
     def test_raw(self):
         square = WORDS[:, :5]
-        assert_array_equal(self.heights("a.R16", square.astype("<u2").tobytes(), ("--pixels", "5x5")),
+        raw = square.astype("<u2").tobytes()
+        assert_array_equal(self.heights("a.R16", raw, ("--pixels", "5x5")),
                            square)
         signed = WORDS.astype(">i2")
         assert_array_equal(

@@ -79,7 +79,8 @@ class SameBits(harness.Case):
             fine = self.generate(world, "--pixels", 150, *common)
             for name in ("height", "biome", "color"):
                 with self.subTest(world=world, layer=name):
-                    numpy.testing.assert_array_equal(coarse.layer(name), fine.layer(name)[1::3, 1::3])
+                    numpy.testing.assert_array_equal(coarse.layer(name),
+                                                     fine.layer(name)[1::3, 1::3])
 
 
 SMALL = """
@@ -107,7 +108,8 @@ class Fingerprints(harness.Case):
         outputs = [self.small(), self.small("--seed", 0), self.small("--seed", "hills"),
                    self.small("--seed", -1), self.small("--set", "base.wavelength=41")]
         self.assertEqual(len({output.manifest["fingerprint"] for output in outputs}), len(outputs))
-        self.assertEqual(len({output.layer("height").tobytes() for output in outputs}), len(outputs))
+        heights = {output.layer("height").tobytes() for output in outputs}
+        self.assertEqual(len(heights), len(outputs))
 
     def test_a_seed_is_64_bits_and_the_manifest_has_it_as_text(self):
         unsigned = self.small("--seed", 2**64 - 1)

@@ -25,7 +25,8 @@ WORLDS = """
         size: 4096
         sites: {grid: 256}
         stages:
-          - {name: base, use: noise, out: height, with: {wavelength: 2200, octaves: 7, range: [-50, 110]}}
+          - {name: base, use: noise, out: height,
+             with: {wavelength: 2200, octaves: 7, range: [-50, 110]}}
           - {name: rivers, use: rivers, with: {source_area: 60000, width: 12}}
       spring:
         size: 1600

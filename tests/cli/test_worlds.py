@@ -110,7 +110,7 @@ class Planet(World):
         for name in ("height", "temperature", "rain"):
             for values in (output.layer(name), output.layer(name).T):
                 across = abs(values[0] - values[-1]).mean()
-                beside = (abs(values[1] - values[0]).mean() + abs(values[-1] - values[-2]).mean()) / 2
+                beside = abs(values[[1, -1]] - values[[0, -2]]).mean()
                 self.assertLess(across, 1.5 * beside, name)
 
     def test_it_repeats_beyond_its_edges(self):
@@ -148,8 +148,9 @@ class Wilds(World):
     def test_the_extremes_and_every_biome_occur(self):
         for method in ("gradients", "points", "axis"):
             output = self.wilds("--area", "0,0,40000,40000", "--set", f"method={method}")
-            self.assertEqual(set(output.labels("biome").flat), set(output.manifest["labels"]["biome"]))
-            self.assertGreaterEqual(len(output.manifest["labels"]["biome"]), 8)
+            names = output.manifest["labels"]["biome"]
+            self.assertEqual(set(output.labels("biome").flat), set(names))
+            self.assertGreaterEqual(len(names), 8)
         for axis in ("elevation", "moisture", "heat"):
             self.assertEqual((output.layer(axis).min(), output.layer(axis).max()), (0, 1))
 
@@ -164,8 +165,8 @@ class Wilds(World):
 
     def test_the_seas_biomes_are_where_the_water_is(self):
         output = self.wilds()
-        numpy.testing.assert_array_equal(numpy.isin(output.labels("biome"), ["ocean", "deep_ocean"]),
-                                         output.layer("water") > 0)
+        sea = numpy.isin(output.labels("biome"), ["ocean", "deep_ocean"])
+        numpy.testing.assert_array_equal(sea, output.layer("water") > 0)
 
 
 if __name__ == "__main__":

@@ -72,14 +72,16 @@ static void find(world *place, shape *ground) {
     size_t count = place->graph.count;
     float *height = ECO_TAKE(place->arena, float, count);
     for (size_t site = 0; site < count; site++) {
-        height[site] = (float)ground(eco_site_x(&place->graph, site), eco_site_z(&place->graph, site));
+        height[site] =
+            (float)ground(eco_site_x(&place->graph, site), eco_site_z(&place->graph, site));
     }
     for (size_t i = 0; i < ECO_WATER_FIELDS; i++) {
         place->fields[i] = ECO_TAKE(place->arena, float, count);
     }
     place->ground = ground;
     place->land = (eco_land){height, place->land.rain, place->land.springs, sample, place};
-    place->rivers = eco_find_waters(&place->graph, &place->rules, &place->land, place->fields, place->arena, NULL);
+    place->rivers = eco_find_waters(&place->graph, &place->rules, &place->land, place->fields,
+                                    place->arena, NULL);
     assert_non_null(place->rivers);
     place->widths = place->rivers->attributes[ECO_RIVER_WIDTH];
     place->ends = place->rivers->attributes[ECO_RIVER_END];
@@ -91,10 +93,12 @@ static eco_water_layers cut(world *place, const eco_batch *batch) {
     const float *fields[ECO_WATER_FIELDS];
     for (size_t i = 0; i < ECO_WATER_FIELDS; i++) {
         float *values = ECO_TAKE(arena, float, count);
-        eco_raster_sample(&(eco_raster){place->graph.grid, false, place->fields[i]}, ECO_LINEAR, batch, values);
+        eco_raster_sample(&(eco_raster){place->graph.grid, false, place->fields[i]}, ECO_LINEAR,
+                          batch, values);
         fields[i] = values;
     }
-    eco_channels channels = {&place->rules, eco_site_spacing(&place->graph), place->rivers, sample(place, batch), fields};
+    eco_channels channels = {&place->rules, eco_site_spacing(&place->graph), place->rivers,
+                             sample(place, batch), fields};
     eco_water_layers out = {ECO_TAKE(arena, float, count), ECO_TAKE(arena, float, count),
                             ECO_TAKE(arena, eco_label, count), ECO_TAKE(arena, float, count),
                             ECO_TAKE(arena, float, count)};
@@ -108,8 +112,8 @@ static eco_water_layers cut_at(world *place, double x, double z) {
 }
 
 static eco_batch square_around(eco_arena *arena, double x, double z, size_t side, double step) {
-    double *all_x = ECO_TAKE(arena, double, side * side);
-    double *all_z = ECO_TAKE(arena, double, side * side);
+    double *all_x = ECO_TAKE(arena, double, side *side);
+    double *all_z = ECO_TAKE(arena, double, side *side);
     double *rows = ECO_TAKE(arena, double, side);
     for (size_t row = 0; row < side; row++) {
         rows[row] = z + ((double)row - (double)side / 2) * step;
@@ -142,11 +146,14 @@ static unsigned check_lines(const world *place) {
             assert_true(rivers->height[i + 1] <= rivers->height[i]);
             assert_true(place->widths[i + 1] >= place->widths[i] && place->widths[i] > 0);
         }
-        double to_edge = fmin(fmin(rivers->x[last], SIZE - rivers->x[last]), fmin(rivers->z[last], SIZE - rivers->z[last]));
+        double to_edge = fmin(fmin(rivers->x[last], SIZE - rivers->x[last]),
+                              fmin(rivers->z[last], SIZE - rivers->z[last]));
         bool fits[] = {[ECO_ENDS_EDGE] = to_edge == 0,
-                       [ECO_ENDS_LAKE] = place->ground(rivers->x[last], rivers->z[last]) < rivers->height[last],
+                       [ECO_ENDS_LAKE] =
+                           place->ground(rivers->x[last], rivers->z[last]) < rivers->height[last],
                        [ECO_ENDS_RIVER] = is_earlier_vertex(rivers, line, last),
-                       [ECO_ENDS_SEA] = rivers->height[last] == 0 && place->ground(rivers->x[last], rivers->z[last]) <= 0};
+                       [ECO_ENDS_SEA] = rivers->height[last] == 0 &&
+                                        place->ground(rivers->x[last], rivers->z[last]) <= 0};
         assert_true(fits[place->ends[last]]);
         seen |= 1U << place->ends[last];
     }
@@ -164,7 +171,8 @@ static void rivers_fall_widen_and_end_in_water(void **state) {
 }
 
 static void check_close_up(world *place, double x, double z) {
-    static const int neighbours[] = {-CLOSE_UP - 1, -CLOSE_UP, -CLOSE_UP + 1, -1, 1, CLOSE_UP - 1, CLOSE_UP, CLOSE_UP + 1};
+    static const int neighbours[] = {-CLOSE_UP - 1, -CLOSE_UP, -CLOSE_UP + 1, -1, 1,
+                                     CLOSE_UP - 1,  CLOSE_UP,  CLOSE_UP + 1};
     eco_batch batch = square_around(place->arena, x, z, CLOSE_UP, 1);
     eco_water_layers at = cut(place, &batch);
     for (int i = CLOSE_UP; i < CLOSE_UP * (CLOSE_UP - 1); i++) {
@@ -176,8 +184,10 @@ static void check_close_up(world *place, double x, double z) {
         assert_float_equal(at.height[i] + at.depth[i], at.level[i], 1e-4);
         for (size_t k = 0; k < ECO_COUNT(neighbours); k++) {
             int other = i + neighbours[k];
-            assert_true(at.kind[other] != ECO_WATER_NONE || at.height[other] >= at.level[i] - 0.02F);
-            assert_true(at.kind[other] != at.kind[i] || at.kind[i] == ECO_WATER_RIVER || at.level[other] == at.level[i]);
+            assert_true(at.kind[other] != ECO_WATER_NONE ||
+                        at.height[other] >= at.level[i] - 0.02F);
+            assert_true(at.kind[other] != at.kind[i] || at.kind[i] == ECO_WATER_RIVER ||
+                        at.level[other] == at.level[i]);
         }
     }
 }
@@ -223,7 +233,8 @@ static void a_lake_fills_to_its_pass_and_feeds_its_outflow(void **state) {
     size_t outflows = 0;
     for (size_t line = 0; line < place->rivers->line_count; line++) {
         size_t first = place->rivers->first[line];
-        if (cut_at(place, place->rivers->x[first], place->rivers->z[first]).kind[0] == ECO_WATER_LAKE) {
+        if (cut_at(place, place->rivers->x[first], place->rivers->z[first]).kind[0] ==
+            ECO_WATER_LAKE) {
             assert_true(place->rivers->height[first] == pass && place->ends[first] == ECO_ENDS_SEA);
             outflows++;
         }
@@ -234,11 +245,11 @@ static void a_lake_fills_to_its_pass_and_feeds_its_outflow(void **state) {
 static void a_river_cuts_through_the_rim_of_a_lesser_pit(void **state) {
     world *place = *state;
     place->rules.lake_depth = 7;
- find(place, valley);
+    find(place, valley);
     assert_false(check_lines(place) & 1U << ECO_ENDS_LAKE);
     assert_int_not_equal(cut_at(place, 1200, 1100).kind[0], ECO_WATER_LAKE);
-/* The pit's floor is at 2, and its rim at 8. */
-assert_true(cut_at(place, 1000, 1000).height[0] < 6);
+    /* The pit's floor is at 2, and its rim at 8. */
+    assert_true(cut_at(place, 1000, 1000).height[0] < 6);
 }
 
 static void distance_and_level_are_those_of_the_nearest_water(void **state) {

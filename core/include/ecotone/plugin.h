@@ -76,6 +76,8 @@ struct eco_setup {
     /* A stage may change these. */
     size_t margin;    /* draw: the pixels that it needs on each side. 0 at first, 64 at most */
     double tile_size; /* feature: the side of the squares that it is asked for. 256 m at first */
+    double
+        density; /* feature: the most points a m², so that too large an area is refused at once */
 };
 
 /* Adds an input that reads `layer`, or finds the one that does, and returns its index. `place` is
