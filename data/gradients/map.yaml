@@ -10,8 +10,8 @@ gradients:
       - [220, "#1b4a80"]
   fresh_water:
     keys:
-      - [0, "#4890bc"]
-      - [3, "#3b7fb2"]
+      - [0, "#3f86b8"]
+      - [3, "#377cb0"]
       - [25, "#2a649b"]
   height_tint:                    # by height, for a world with no colours of its own
     keys:

@@ -112,10 +112,10 @@ worlds:
 
       # Biomes go by the lie of the land, not by every bump and river bank.
       - {name: lie, use: slope, with: {step: 12}}
-      - {name: rivers, use: rivers, with: {width: 8}}
+      - {name: rivers, use: rivers, with: {width: 12, source_area: 200000}}
       - {name: whittaker, use: table, with: {table: whittaker}}
       - {name: biomes, use: biomes, with: {blend: 102, edge: 0.45}}
       - {name: slope, use: slope}
       - {name: trees, use: scatter, with: {survey: 16}}
       - {name: shores, use: shores}
-      - {name: map, use: shade}
+      - {name: map, use: shade, with: {strength: 0.9}}

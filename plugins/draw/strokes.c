@@ -3,7 +3,7 @@
 /* In pixels. A line is never drawn narrower than THINNEST: below that it pales instead, and at
  * FAINTEST it is gone. Beyond WIDEST the water layers draw it well enough. */
 static const float THINNEST = 1.1F;
-static const float FAINTEST = 0.45F;
+static const float FAINTEST = 0.5F;
 static const float WIDEST = 8;
 
 /* In pixels, from the segment's start. */
@@ -54,7 +54,7 @@ static void stroke_segment(const eco_call *call, const double *x, const double *
 /* A narrow river is widened, as on any map. A wide one's stroke keeps a pixel inside its banks, so
  * that those are the ground's own. */
 static float drawn_width(float width) {
-    float narrow = eco_min(eco_max(width, 1.7F * sqrtf(width)), 4);
+    float narrow = eco_min(eco_max(width, 2 * sqrtf(width)), 4);
     return eco_min(eco_max(width - 2, narrow), WIDEST);
 }
 

@@ -46,7 +46,7 @@ biome "marsh" {
 
 biome "riverside" {
   worlds = worlds,
-  color = "#5f944d",
+  color = "#729b58",
   priority = 4,
   where = {
     temperature = { min = 4 },
