@@ -114,7 +114,8 @@ static void trace_window(const eco_canvas *canvas, segment part, float least_ban
 static void trace_segment(const eco_canvas *canvas, const eco_channels *channels,
                           const float *radii, size_t i, traces *all) {
     const eco_shapes *rivers = channels->rivers;
-    double margin = eco_bank_margin(channels->spacing, eco_max(radii[i], radii[i + 1]));
+    float scale = eco_shaping_scale(channels->rules, channels->spacing);
+    double margin = eco_bank_margin(scale, eco_max(radii[i], radii[i + 1]));
     eco_window window;
     if (!eco_canvas_window(canvas, rivers->x + i, rivers->z + i, margin, &window)) {
         return;
@@ -129,7 +130,7 @@ static void trace_segment(const eco_canvas *canvas, const eco_channels *channels
                     .level = {rivers->height[i], rivers->height[i + 1]},
                     .radius = {radii[i], radii[i + 1]},
                     .depth = {eco_river_depth(2 * radii[i]), eco_river_depth(2 * radii[i + 1])}};
-    trace_window(canvas, part, eco_least_bank(channels->spacing), window, all);
+    trace_window(canvas, part, eco_least_bank(scale), window, all);
 }
 
 /* Half the bed's width at each vertex. */

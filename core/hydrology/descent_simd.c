@@ -132,7 +132,8 @@ static void descend_irregular(const eco_drain_job *job, const rules *with, eco_r
          site = eco_next_irregular(graph, band, site)) {
         search best = start_search(with, spread_word(site), spread(height[site]));
         eco_ring_move(ring, site);
-        for (size_t k = 0; k < ring->count; k++) {
+        size_t ways = height[site] > with->sea_level ? ring->count : 0;
+        for (size_t k = 0; k < ways; k++) {
             uint32_t other = ring->sites[k];
             consider(&best, with, true, k, (int32_t)other - (int32_t)site, spread(height[other]),
                      1 / ring->lengths[k], other < site);

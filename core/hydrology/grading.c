@@ -97,9 +97,10 @@ static void meet_mouth(const eco_water_job *job, size_t line, const float *limit
     bool joins = course->ends == ECO_ENDS_RIVER;
     float mouth = course->ends == ECO_ENDS_EDGE ? levels[vertex] : limits[vertex];
     mouth = joins ? levels[course->junction] : mouth;
-    float apart = joins ? widths[course->junction] / 2 : job->spacing / (float)job->pieces;
+    float scale = eco_shaping_scale(job->rules, job->spacing);
+    float apart = joins ? widths[course->junction] / 2 : scale / (float)job->pieces;
     float flat = apart + widths[vertex] / 2;
-    float end = flat + EASING_STEPS * job->spacing;
+    float end = flat + EASING_STEPS * scale;
     levels[vertex] = mouth;
     for (float along = 0; vertex > first && along < end; vertex--) {
         float own = levels[vertex - 1];

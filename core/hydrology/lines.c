@@ -267,27 +267,44 @@ static void draw_line(drawing *work, size_t line) {
     rivers->first[line + 1] = (uint32_t)rivers->count;
 }
 
+/* Adds a vertex `share` of the way from one site to another, with the flow of the site `fed`. */
+static void add_vertex(const eco_water_job *job, const eco_course *course, const uint32_t *edge,
+                       double share, uint32_t fed) {
+    eco_shapes *rivers = job->rivers;
+    size_t vertex = rivers->count++;
+    double x = eco_site_x(job->graph, edge[0]);
+    double z = eco_site_z(job->graph, edge[0]);
+    rivers->x[vertex] = x + share * (eco_site_x(job->graph, edge[1]) - x);
+    rivers->z[vertex] = z + share * (eco_site_z(job->graph, edge[1]) - z);
+    rivers->height[vertex] =
+        eco_mix(job->land->height[edge[0]], job->land->height[edge[1]], (float)share);
+    ((float *)rivers->attributes[ECO_RIVER_WIDTH])[vertex] = (float)width_at(job, fed);
+    ((eco_label *)rivers->attributes[ECO_RIVER_END])[vertex] = course->ends;
+    ((float *)rivers->attributes[ECO_RIVER_FLOW])[vertex] = job->flow[fed];
+}
+
 static void follow_edges(const eco_water_job *job, size_t line) {
     eco_course *course = &job->courses[line];
-    eco_shapes *rivers = job->rivers;
+    const float *height = job->land->height;
     const uint32_t *path = job->paths + course->first_site;
     uint32_t fed = eco_source_of(job, course);
-    float width = 0;
-    for (size_t left = course->site_count; left-- > 0; rivers->count++) {
-        uint32_t site = path[left];
+    bool in_lake = true;
+    for (size_t left = course->site_count; left-- > 0;) {
+        uint32_t edge[] = {path[left], path[left - (left > 0)]};
+        bool dry = !eco_is_wet(job, edge[0]);
         /* The mouth is another water's site, and has that water's flow. */
-        fed = left > 0 && !eco_is_wet(job, site) ? site : fed;
-        width = eco_max(width, (float)width_at(job, fed));
-        course->held +=
-            left > 0 && eco_is_wet(job, site) && course->held + left + 1 == course->site_count;
-        rivers->x[rivers->count] = eco_site_x(job->graph, site);
-        rivers->z[rivers->count] = eco_site_z(job->graph, site);
-        rivers->height[rivers->count] = job->land->height[site];
-        ((float *)rivers->attributes[ECO_RIVER_WIDTH])[rivers->count] = width;
-        ((eco_label *)rivers->attributes[ECO_RIVER_END])[rivers->count] = course->ends;
-        ((float *)rivers->attributes[ECO_RIVER_FLOW])[rivers->count] = job->flow[fed];
+        fed = left > 0 && dry && job->flow[edge[0]] > job->flow[fed] ? edge[0] : fed;
+        in_lake = in_lake && left > 0 && !dry;
+        course->held += in_lake;
+        add_vertex(job, course, edge, 0, fed);
+        /* A vertex on the shore brings the river down to the water before it gets there. */
+        float level = job->still[edge[1]];
+        if (dry && eco_is_wet(job, edge[1]) && height[edge[0]] > level && height[edge[1]] < level) {
+            add_vertex(job, course, edge,
+                       (height[edge[0]] - level) / (height[edge[0]] - height[edge[1]]), fed);
+        }
     }
-    rivers->first[line + 1] = (uint32_t)rivers->count;
+    job->rivers->first[line + 1] = (uint32_t)job->rivers->count;
     if (course->ends == ECO_ENDS_RIVER) {
         course->junction = vertex_of_confluence(job, course);
     }
@@ -306,8 +323,9 @@ static eco_shapes *allocate_lines(eco_arena *arena, size_t vertices, size_t line
 
 static bool draw_along_edges(eco_water_job *job) {
     job->pieces = 1;
-    job->rivers = allocate_lines(job->arena, job->path_length, job->course_count);
-    float *flows = ECO_TAKE(job->arena, float, job->path_length);
+    size_t room = job->path_length + job->course_count;
+    job->rivers = allocate_lines(job->arena, room, job->course_count);
+    float *flows = ECO_TAKE(job->arena, float, room);
     if (eco_arena_failed(job->arena)) {
         return false;
     }

@@ -60,6 +60,7 @@ ECO_INLINE void look_ahead(const eco_nearness *near) {
         size_t site = near->queue[near->head + AHEAD];
         size_t row = graph->grid.columns;
         __builtin_prefetch(&near->spots[site >= row ? site - row : site]);
+        eco_graph_prefetch(graph, near->queue[near->head + AHEAD / 2], (uint32_t)site);
         __builtin_prefetch(&near->spots[site]);
         __builtin_prefetch(&near->spots[site + row < graph->count ? site + row : site]);
     }

@@ -29,6 +29,12 @@ ECO_INLINE float eco_river_depth(float width) {
     return 0.3F * sqrtf(width);
 }
 
+/* m: over which the ground and a river are fitted to each other. A smooth line strays from its
+ * valley by up to a site's spacing, but edges lie on the ground as it is. */
+ECO_INLINE float eco_shaping_scale(const eco_water_rules *rules, float spacing) {
+    return rules->along_edges ? ECO_BANK_TOP : spacing;
+}
+
 ECO_INLINE float eco_least_bank(float spacing) {
     return eco_max(spacing, 4 * ECO_BANK_TOP);
 }

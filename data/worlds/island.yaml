@@ -87,11 +87,12 @@ worlds:
         out: rain
         with: {lua: "rain * (1 + 0.4 * noise('showers', 1500, 4))"}
       - {name: moisture, use: formula, out: site_moisture, with: {lua: "math.min(rain / 2000, 1)"}}
-      - {name: runoff, use: formula, out: runoff, with: {lua: "2000 * site_moisture ^ 2"}}
+      - {name: runoff, use: formula, out: runoff, with: {lua: "1000 * site_moisture ^ 2"}}
       - name: rivers
         use: rivers
         in: {rain: runoff}
-        with: {along_edges: true, source_area: 45000, width: 22, max_width: 60}
+        with: {along_edges: true, source_area: 22000, width: 31, max_width: 60}
+      - {name: bedded, use: formula, out: bedded, with: {lua: height}}
       - name: temperature
         use: formula
         out: temperature
@@ -109,8 +110,13 @@ worlds:
       - {name: slope, use: slope}
       - {name: trees, use: scatter}
       - {name: shores, use: shores, sites: {grid: 1000}}   # finer than the faces, whose water it follows
+      - name: mesh_height         # with the biomes' relief, but not the beds, which are narrower than a face
+        use: formula
+        out: mesh_height
+        with: {lua: "500 * site_elevation + (height - bedded)"}
       - name: bake
         use: bake
+        in: mesh_height
         with:
           vertices: {elevation: site_elevation, moisture: site_moisture}
           faces: {face_elevation: elevation, face_moisture: moisture, biome: biome, color: color}
@@ -119,7 +125,10 @@ worlds:
       # ---- Views ----
 
       - {name: strokes, use: stroke, in: rivers, out: ink}
-      - {name: ink, use: formula, out: ink, with: {lua: "water_kind == 'river' and 1 or ink"}}
+      - name: ink
+        use: formula
+        out: ink
+        with: {lua: "elevation < 0 and 0 or water_kind == 'river' and 1 or ink"}
       - {name: ink_color, use: ramp, in: ink, out: ink_color, with: {gradient: {keys: [[0, "#4f8fe6"]]}}}
       - name: river_view
         use: mix

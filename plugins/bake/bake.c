@@ -198,10 +198,15 @@ static bool mark_rivers(eco_call *call, const state *self, const cut *kept, eco_
     const float *flows = self->flow >= 0 ? lines->attributes[self->flow] : NULL;
     const eco_mesh *mesh = &call->mesh->mesh;
     for (size_t line = 0; sites && line < lines->line_count; line++) {
-        for (size_t i = lines->first[line]; i + 1 < lines->first[line + 1]; i++) {
-            float flow = flows ? flows[i] : 0;
-            mark_river(surface, kept_edge(kept, find_edge(mesh, sites[i], sites[i + 1])), flow);
-            mark_river(surface, kept_edge(kept, find_edge(mesh, sites[i + 1], sites[i])), flow);
+        size_t last = lines->first[line];
+        for (size_t i = last + 1; i < lines->first[line + 1]; i++) {
+            if (lines->x[i] != mesh->sites.x[sites[i]] || lines->z[i] != mesh->sites.z[sites[i]]) {
+                continue;
+            }
+            float flow = flows ? flows[last] : 0;
+            mark_river(surface, kept_edge(kept, find_edge(mesh, sites[last], sites[i])), flow);
+            mark_river(surface, kept_edge(kept, find_edge(mesh, sites[i], sites[last])), flow);
+            last = i;
         }
     }
     return sites != NULL;
@@ -235,9 +240,9 @@ static const eco_stage bake = {
     .help =
         "The triangles that lie within the world, with layers on their vertices, faces and edges",
     .kind = ECO_STAGE_REGION,
-    .inputs = ECO_PORTS({"height", ECO_FIELD, "Metres"},
-                        {"rivers", ECO_LINES,
-                         "They mark the edges between the sites that they pass", ECO_OPTIONAL}),
+    .inputs =
+        ECO_PORTS({"height", ECO_FIELD, "Metres"},
+                  {"rivers", ECO_LINES, "Those that run `along_edges` mark them", ECO_OPTIONAL}),
     .outputs = ECO_PORTS(
         {"mesh", ECO_MESH, "With these attributes, and those of `vertices` and `faces`",
          .attributes = ECO_PORTS(

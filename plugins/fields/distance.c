@@ -39,14 +39,10 @@ ECO_INLINE void spread_from(search *work, uint32_t site) {
     }
 }
 
-/* A band is scattered all over a mesh, so the lists that it will soon need are fetched early. */
 ECO_INLINE void look_ahead(const search *work, const uint32_t *sites, size_t count) {
     enum { SOON = 8, LATER = 16 };
-    const eco_graph *graph = work->ring.graph;
-    if (count > LATER && !eco_graph_is_grid(graph)) {
-        __builtin_prefetch(&graph->first[sites[LATER]]);
-        __builtin_prefetch(&graph->neighbours[graph->first[sites[SOON]]]);
-        __builtin_prefetch(&graph->lengths[graph->first[sites[SOON]]]);
+    if (count > LATER) {
+        eco_graph_prefetch(work->ring.graph, sites[SOON], sites[LATER]);
         __builtin_prefetch(&work->distances[sites[SOON]]);
         __builtin_prefetch(&work->listed[sites[SOON]]);
     }

@@ -51,6 +51,6 @@ static void measure(bench_run *bench, const char *name, size_t count) {
 }
 
 BENCH(island) {
-    measure(bench, "island.usual", 25000);
-    measure(bench, "island.million", 1000000);
+    measure(bench, "island.mesh.usual", 25000);
+    measure(bench, "island.mesh.million", 1000000);
 }

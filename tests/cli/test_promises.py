@@ -10,7 +10,8 @@ LAYERS = "height,slope,water,water_kind,water_level,temperature,rain,biome,color
 # Close enough for trees to be drawn, on a pitch that is no binary fraction, and mostly land.
 AREAS = {"continent": (7000, 9000, 600, 450), "frontier": (-300, 100, 600, 450),
          "wilds": (4000, 3000, 600, 450), "planet": (9000, 9000, 600, 450),
-         "cells": (2000, 3000, 600, 450)}
+         "cells": (2000, 3000, 600, 450),
+         "island": (2800, 5000, 600, 450)}
 
 
 def as_text(numbers):

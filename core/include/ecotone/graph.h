@@ -58,6 +58,16 @@ ECO_INLINE float eco_site_area(const eco_graph *graph, size_t site) {
     return eco_graph_is_grid(graph) ? (float)eco_graph_mean_area(graph) : graph->areas[site];
 }
 
+/* For a queue that leaps all over a mesh: starts to fetch the neighbours of a site whose turn is
+ * soon, and the way to those of one whose turn is later. */
+ECO_INLINE void eco_graph_prefetch(const eco_graph *graph, uint32_t soon, uint32_t later) {
+    if (!eco_graph_is_grid(graph)) {
+        __builtin_prefetch(&graph->first[later]);
+        __builtin_prefetch(&graph->neighbours[graph->first[soon]]);
+        __builtin_prefetch(&graph->lengths[graph->first[soon]]);
+    }
+}
+
 /* The neighbours of one site at a time. It points into itself, so do not copy it once moved:
  *
  *     eco_ring ring = eco_ring_of(graph);

@@ -36,7 +36,8 @@ typedef struct eco_water_rules {
     float reach;      /* m: how far from water its distance and level are known */
     double period_x;  /* m: the size of a world that repeats; else 0 */
     double period_z;
-    bool along_edges; /* rivers run straight from site to site, with a vertex at each */
+    bool along_edges; /* rivers run straight from site to site, with a vertex at each and at the
+                         shore */
 } eco_water_rules;
 
 /* Arrays have one entry for each site. Ground at or below 0 is the sea. */
