@@ -289,8 +289,9 @@ bool eco_plan_exports(eco_plan *plan, const eco_plan *base, const char *const *f
     for (size_t i = 0; plan->nodes && i < format_count; i++) {
         eco_use use;
         if (!is_repeated(formats, i)) {
-            plan->failed |= !eco_registry_export(plan->registry, formats[i], &use, report) ||
-                            !wire_use(plan, &use, order, report);
+            plan->failed |=
+                !eco_registry_export(plan->registry, plan->blueprint, formats[i], &use, report) ||
+                !wire_use(plan, &use, order, report);
             plan->blind = false;
         }
     }

@@ -241,8 +241,30 @@ static int compare_shelves(const void *a, const void *b) {
     return strcmp(((const eco_shelf *)a)->kind.name, ((const eco_shelf *)b)->kind.name);
 }
 
+/* Gives worlds the key `exports`, whose schema is that of the exports that were loaded. */
+static void add_export_parameters(eco_loader *loader) {
+    const eco_registry *registry = loader->registry;
+    eco_param *exports = ECO_KEEP(loader, eco_param, registry->offer_count + 1);
+    eco_shelf *shelf = eco_shelf_named(registry, worlds.name);
+    if (!exports || !shelf) {
+        return;
+    }
+    for (size_t i = 0, count = 0; i < registry->offer_count; i++) {
+        const eco_stage *stage = registry->offers[i].provider.entry.stage;
+        if (stage->kind == ECO_STAGE_EXPORT && stage->params) {
+            exports[count++] =
+                (eco_param){stage->name, ECO_RECORD, stage->help, .fields = stage->params};
+        }
+    }
+    add_fields(loader, &shelf->kind,
+               ECO_PARAMS({"exports", ECO_RECORD, "By export, its parameters in this world",
+                           .fields = exports}),
+               NULL);
+}
+
 void eco_close_kinds(eco_loader *loader) {
     eco_registry *registry = loader->registry;
+    add_export_parameters(loader);
     eco_sort(registry->shelves, registry->shelf_count, sizeof *registry->shelves, compare_shelves);
     for (size_t i = 0; i < registry->shelf_count; i++) {
         eco_kind *kind = &registry->shelves[i].kind;

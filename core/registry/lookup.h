@@ -41,7 +41,8 @@ typedef struct eco_blueprint {
      * is named after its layer. In order of name. */
     size_t default_count;
     const eco_use *defaults;
-    size_t scope_count; /* this world's name, then those of the worlds that it extends */
+    const eco_value *exports; /* NULL, or by export the parameters that the world gives it */
+    size_t scope_count;       /* this world's name, then those of the worlds that it extends */
     const char *const *scopes;
 } eco_blueprint;
 
@@ -51,9 +52,9 @@ const eco_blueprint *eco_registry_blueprint(const eco_registry *registry, size_t
 /* The same by name, or NULL. An unknown name is reported; a wrong world has been already. */
 const eco_blueprint *eco_registry_world(const eco_registry *registry, const char *name,
                                         eco_report *report);
-/* Fills `use` for the export called `name`, with its default parameters. */
-bool eco_registry_export(const eco_registry *registry, const char *name, eco_use *use,
-                         eco_report *report);
+/* Fills `use` for the export called `name`, with the parameters that it has in `world`. */
+bool eco_registry_export(const eco_registry *registry, const eco_blueprint *world, const char *name,
+                         eco_use *use, eco_report *report);
 
 /* The definition that `name` means in a world, or NULL. Then `*wrong` tells whether there is one,
  * but it failed its check. */

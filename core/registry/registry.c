@@ -174,8 +174,8 @@ const eco_blueprint *eco_registry_world(const eco_registry *registry, const char
     return NULL;
 }
 
-bool eco_registry_export(const eco_registry *registry, const char *name, eco_use *use,
-                         eco_report *report) {
+bool eco_registry_export(const eco_registry *registry, const eco_blueprint *world, const char *name,
+                         eco_use *use, eco_report *report) {
     const eco_offer *offer = eco_offer_named(registry, name);
     if (!offer || offer->provider.entry.stage->kind != ECO_STAGE_EXPORT) {
         eco_guess guess = {.typed = name};
@@ -183,13 +183,16 @@ bool eco_registry_export(const eco_registry *registry, const char *name, eco_use
         return eco_error(report, ECO_NOWHERE, "unknown export \"%.200s\"%s", name,
                          guess.best ? guess.hint : ": \"ecotone list\" shows those there are");
     }
-    if (!offer->defaults) {
+    const eco_value *given = eco_get(world->exports, name);
+    if (!given && !offer->defaults) {
         return eco_error(report, (eco_place){offer->provider.entry.origin, 0, 0},
-                         "the export \"%s\" cannot be used, as a parameter has no default", name);
+                         "the export \"%s\" has a parameter with no default: give it with --set "
+                         "%s.PARAM=VALUE",
+                         name, name);
     }
     *use = (eco_use){.name = offer->provider.entry.stage->name,
                      .provider = &offer->provider,
-                     .with = offer->defaults};
+                     .with = given ? given : offer->defaults};
     return true;
 }
 

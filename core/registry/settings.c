@@ -121,7 +121,12 @@ static void read_setting(eco_loader *loader, const char *text, const char *world
     }
     const char *first = eco_loader_format(loader, "%.*s", (int)(dot - path), path);
     if (!apply_full_path(&given, first, dot + 1) && !report_misspelt_kind(&given, first, dot + 1)) {
-        apply_to_world(&given, world, eco_loader_format(loader, "stages.%s.with%s", first, dot));
+        const eco_shelf *worlds = eco_shelf_named(loader->registry, "worlds");
+        const eco_param *exports = eco_field_named(worlds->kind.fields, "exports");
+        apply_to_world(&given, world,
+                       exports && eco_field_named(exports->fields, first)
+                           ? eco_loader_format(loader, "exports.%s", path)
+                           : eco_loader_format(loader, "stages.%s.with%s", first, dot));
     }
 }
 

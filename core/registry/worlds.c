@@ -211,6 +211,7 @@ static void finish_blueprint(const world_check *check, const eco_definition *def
     blueprint->name = definition->name;
     blueprint->place = definition->written.place;
     blueprint->scopes = scopes;
+    blueprint->exports = eco_get(world, "exports");
     blueprint->uses = with_sites(loader, blueprint->uses, blueprint->use_count, world);
     blueprint->default_count = check->default_count;
     blueprint->defaults = with_sites(loader, check->defaults, check->default_count, world);

@@ -216,11 +216,14 @@ static void exports_have_their_defaults(void **state) {
     workshop *shop = *state;
     load_yaml(shop, "");
     eco_use use;
-    assert_true(eco_registry_export(shop->registry, "png", &use, shop->report));
+    assert_true(
+        eco_registry_export(shop->registry, &(eco_blueprint){0}, "png", &use, shop->report));
     assert_true(eco_number(use.with, "level") == 1);
-    assert_false(eco_registry_export(shop->registry, "pgn", &use, shop->report));
+    assert_false(
+        eco_registry_export(shop->registry, &(eco_blueprint){0}, "pgn", &use, shop->report));
     assert_only_message(shop, "unknown export \"pgn\" (did you mean \"png\"?)");
-    assert_false(eco_registry_export(shop->registry, "noise", &use, shop->report));
+    assert_false(
+        eco_registry_export(shop->registry, &(eco_blueprint){0}, "noise", &use, shop->report));
 }
 
 int main(void) {
