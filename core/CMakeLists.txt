@@ -18,6 +18,7 @@ target_link_libraries(ecotone_private INTERFACE ecotone_headers PkgConfig::LUA P
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c noise/*.c mesh/*.c hydrology/*.c script/*.c
      registry/*.c engine/*.c)
+list(FILTER sources EXCLUDE REGEX "/terrain_simplify\\.c$")
 set(objects "")
 
 function(ecotone_add_objects name)
@@ -41,7 +42,14 @@ add_library(ecotone SHARED ${objects})
 target_link_libraries(ecotone PUBLIC ecotone_headers PRIVATE ecotone_private)
 set_target_properties(ecotone PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-# The same code with its private functions in reach, for unit tests.
+# A library of its own, so that only those who simplify load meshoptimizer and the C++ runtime.
+find_package(meshoptimizer CONFIG REQUIRED)
+add_library(ecotone_simplify SHARED mesh/terrain_simplify.c)
+target_compile_options(ecotone_simplify PRIVATE ${ECOTONE_WARNINGS})
+target_link_libraries(ecotone_simplify PUBLIC ecotone PRIVATE meshoptimizer::meshoptimizer)
+set_target_properties(ecotone_simplify PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# The code of libecotone with its private functions in reach, for unit tests.
 add_library(ecotone_internals STATIC EXCLUDE_FROM_ALL ${objects})
 target_link_libraries(ecotone_internals PUBLIC ecotone_private)
 
