@@ -6,6 +6,7 @@ worlds:
     params:
       count: {default: 1024, range: [100, 4000000], help: How many cells}
       outlines: {default: false, help: Draws the sides of the cells on the map}
+    exports: {glb: {sea: cells_sea, fresh: cells_lakes}}
     stages:
       # ---- The cells. Each view is a layer, drawn only if it is asked for ----
 

@@ -1,0 +1,197 @@
+/* Trees and other points: a node for each layer, and under it the instances of each species. */
+#include "glb.h"
+
+static const char INSTANCING[] = "EXT_mesh_gpu_instancing";
+
+/* The points of one layer that are in the file, grouped by species. */
+struct eco_crowd {
+    size_t total; /* in the area */
+    size_t count;
+    size_t first_spot;
+    size_t *first; /* by species, and one more */
+    float *scales;
+    float *rotations;
+};
+
+static size_t species_of(const eco_stand *stand, const eco_shapes *points, size_t index) {
+    return stand->species < 0 ? 0 : ((const eco_label *)points->attributes[stand->species])[index];
+}
+
+static float number_of(const eco_shapes *points, int attribute, size_t index, float absent) {
+    return attribute < 0 ? absent : ((const float *)points->attributes[attribute])[index];
+}
+
+/* Knuth's selection sampling: exactly `count` of them, in order, each as likely as any other. */
+static uint32_t *thin(size_t total, size_t count, uint64_t stream, eco_arena *arena) {
+    uint32_t *chosen = ECO_TAKE(arena, uint32_t, count);
+    for (size_t i = 0, taken = 0; chosen && taken < count; i++) {
+        if ((eco_hash(stream, i) >> 32) * (total - i) >> 32 < count - taken) {
+            chosen[taken++] = (uint32_t)i;
+        }
+    }
+    return chosen;
+}
+
+static bool gather(eco_scene *scene, const eco_stand *stand, eco_crowd *crowd) {
+    eco_call *call = scene->call;
+    const eco_shapes *points = eco_call_shapes(call, stand->layer.input, call->area);
+    if (!points) {
+        return false;
+    }
+    size_t count =
+        points->count < scene->plan->max_points ? points->count : scene->plan->max_points;
+    *crowd = (eco_crowd){points->count,
+                         count,
+                         scene->spot_count,
+                         ECO_CLEAR(call->scratch, size_t, stand->look_count + 1),
+                         ECO_TAKE(call->scratch, float, count),
+                         ECO_TAKE(call->scratch, float, count)};
+    const uint32_t *chosen = thin(points->count, count, call->stream, call->scratch);
+    eco_vector *spots = eco_scene_spots(scene, count);
+    if (eco_arena_failed(call->scratch)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        crowd->first[species_of(stand, points, chosen[i])]++;
+    }
+    for (size_t i = 0; i < stand->look_count; i++) {
+        crowd->first[i + 1] += crowd->first[i];
+    }
+    for (size_t i = count; i-- > 0;) {
+        size_t from = chosen[i];
+        size_t to = --crowd->first[species_of(stand, points, from)];
+        spots[to] = (eco_vector){(float)(points->x[from] - call->area.x), points->height[from],
+                                 (float)(points->z[from] - call->area.z)};
+        crowd->scales[to] = number_of(points, stand->scale, from, 1);
+        crowd->rotations[to] = number_of(points, stand->rotation, from, 0);
+    }
+    if (count < points->count) {
+        eco_report_add(call->report, ECO_NOTE, ECO_NOWHERE,
+                       "world.glb has %zu of the %zu points of \"%s\"; for all, ask for a smaller "
+                       "--area or add --set glb.max_points=%zu",
+                       count, points->count, stand->layer.name, points->count);
+    }
+    return true;
+}
+
+const eco_crowd *eco_find_crowds(eco_scene *scene) {
+    /* The least that a point takes: ten floats, or their text. */
+    const double point_size = scene->plan->instancing ? 40 : 160;
+    const eco_glb_plan *plan = scene->plan;
+    eco_crowd *crowds = ECO_TAKE(scene->call->scratch, eco_crowd, plan->stand_count);
+    for (size_t i = 0; crowds && i < plan->stand_count; i++) {
+        if (!gather(scene, &plan->stands[i], &crowds[i])) {
+            return NULL;
+        }
+        if ((double)scene->spot_count * point_size > ECO_GLB_LIMIT) {
+            eco_refuse_size(scene->call->report, (double)scene->spot_count * point_size);
+            return NULL;
+        }
+    }
+    return crowds;
+}
+
+/* A run of a crowd's points, of one species. */
+typedef struct group {
+    const char *name;
+    int mesh;
+    size_t count;
+    const eco_vector *spots;
+    const float *scales;
+    const float *rotations;
+} group;
+
+/* As a quaternion: counter-clockwise from above. */
+static void turn(float angle, float *rotation) {
+    rotation[0] = rotation[2] = 0;
+    rotation[1] = (float)eco_sin(angle / 2);
+    rotation[3] = (float)eco_cos(angle / 2);
+}
+
+static void add_instances(eco_document *document, json_t *parent, const group *members) {
+    size_t count = members->count;
+    json_t *attributes = json_object();
+    float *spots =
+        eco_document_floats(document, attributes, "TRANSLATION", count, 3, ECO_GLB_NO_TARGET);
+    float *rotations =
+        eco_document_floats(document, attributes, "ROTATION", count, 4, ECO_GLB_NO_TARGET);
+    float *scales = eco_document_floats(document, attributes, "SCALE", count, 3, ECO_GLB_NO_TARGET);
+    for (size_t i = 0; spots && rotations && scales && i < count; i++) {
+        memcpy(spots + 3 * i, &members->spots[i], sizeof *members->spots);
+        turn(members->rotations[i], rotations + 4 * i);
+        scales[3 * i] = scales[3 * i + 1] = scales[3 * i + 2] = members->scales[i];
+    }
+    int node = eco_document_add(document, "nodes",
+                                json_pack("{s:s,s:i,s:{s:{s:o}}}", "name", members->name, "mesh",
+                                          members->mesh, "extensions", INSTANCING, "attributes",
+                                          attributes));
+    eco_document_append(document, parent, "children", json_integer(node));
+    eco_document_set(document, document->root, "extensionsUsed", json_pack("[s]", INSTANCING));
+}
+
+static void add_nodes(eco_document *document, json_t *parent, const group *members) {
+    for (size_t i = 0; i < members->count && !document->starved; i++) {
+        eco_vector at = members->spots[i];
+        double scale = members->scales[i];
+        float rotation[4];
+        turn(members->rotations[i], rotation);
+        int node = eco_document_add(document, "nodes",
+                                    json_pack("{s:s,s:i,s:[fff],s:[ifif],s:[fff]}", "name",
+                                              members->name, "mesh", members->mesh, "translation",
+                                              at.x, at.y, at.z, "rotation", 0, rotation[1], 0,
+                                              rotation[3], "scale", scale, scale, scale));
+        eco_document_append(document, parent, "children", json_integer(node));
+    }
+}
+
+/* The index of a new mesh for a species, or -1. */
+static int add_look(eco_scene *scene, const eco_look *look) {
+    json_t *mesh = json_pack("{s:s}", "name", look->name);
+    bool sound = true;
+    if (look->model) {
+        sound = eco_add_model(&scene->document, mesh, look, scene->call->report);
+    } else {
+        eco_add_shape(&scene->document, mesh, look, scene->plan->bark);
+    }
+    int index = eco_document_add(&scene->document, "meshes", mesh);
+    return sound && eco_document_check(&scene->document, scene->call->report) ? index : -1;
+}
+
+/* `meshes` has, by look, its mesh plus 1 once it has one. */
+static bool add_crowd(eco_scene *scene, const eco_stand *stand, const eco_crowd *crowd,
+                      int *meshes) {
+    eco_document *document = &scene->document;
+    json_t *parent = json_pack("{s:s,s:{s:I,s:I}}", "name", stand->layer.name, "extras", "count",
+                               (json_int_t)crowd->count, "total", (json_int_t)crowd->total);
+    bool sound = true;
+    for (size_t i = 0; sound && i < stand->look_count; i++) {
+        const eco_look *look = &scene->plan->looks[stand->looks[i]];
+        int *mesh = &meshes[stand->looks[i]];
+        size_t first = crowd->first[i];
+        if (first == crowd->first[i + 1]) {
+            continue;
+        }
+        *mesh = *mesh ? *mesh : add_look(scene, look) + 1;
+        sound = *mesh > 0;
+        group members = {look->name,
+                         *mesh - 1,
+                         crowd->first[i + 1] - first,
+                         scene->spots + crowd->first_spot + first,
+                         crowd->scales + first,
+                         crowd->rotations + first};
+        (scene->plan->instancing ? add_instances : add_nodes)(document, parent, &members);
+    }
+    eco_document_append(document, scene->root, "children",
+                        json_integer(eco_document_add(document, "nodes", parent)));
+    return sound;
+}
+
+bool eco_add_crowds(eco_scene *scene, const eco_crowd *crowds) {
+    const eco_glb_plan *plan = scene->plan;
+    int *meshes = ECO_CLEAR(scene->call->scratch, int, plan->look_count);
+    bool sound = meshes != NULL;
+    for (size_t i = 0; sound && i < plan->stand_count; i++) {
+        sound = crowds[i].count == 0 || add_crowd(scene, &plan->stands[i], &crowds[i], meshes);
+    }
+    return sound;
+}
