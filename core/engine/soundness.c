@@ -56,7 +56,7 @@ static bool blame(const eco_running *running, const char *fault, const char *lay
 static bool check_values(const eco_running *running, const eco_attribute *what, const void *values,
                          const eco_batch *batch) {
     size_t index = find_fault(what->type, &what->labels, values, batch->count);
-    if (index == batch->count) {
+    if (index >= batch->count) {
         return true;
     }
     const char *fault = what->type == ECO_LABELS                ? "a label that has no name"

@@ -71,7 +71,8 @@ worlds:
         with:
           lua: >
             (rim < 2 or land <= 0 and islets <= 0)
-            and 2 + 260 * math.max(-land, 0) ^ 1.5 * math.smoothstep(0, -0.5, islets)
+            and math.max(2 + 260 * math.max(-land, 0) ^ 1.5 * math.smoothstep(0, -0.5, islets),
+                         rim == 0 and 30 or 0)
             or math.max(30 * lake, 12 * ponds)
 
       # ---- Each cell's three numbers, from Perlin noise at three scales ----

@@ -197,7 +197,7 @@ static bool emit(const tracer *self, int output) {
                                             self->corner_count + self->loop_count, self->loop_count)
                             : NULL;
     uint32_t vertex = 0;
-    for (size_t i = 0; rings && i < self->loop_count; i++) {
+    for (size_t i = 0; rings && self->corners && i < self->loop_count; i++) {
         loop ring = self->loops[i];
         /* Backward, since cells turn the other way from rings. */
         for (uint32_t from = ring.end + 1; from-- > ring.first; vertex++) {

@@ -9,7 +9,7 @@ extern const eco_stage eco_shores_stage;
 extern const eco_stage eco_polygons_stage;
 extern const eco_stage eco_prisms_stage;
 
-/* The second and third steps of the stage "pools". */
+/* The second step of the stage "pools". */
 extern const eco_stage eco_waterline_step;
 
 /* The cells of a region stage's sites, in scratch: on a grid its squares, on a mesh Voronoi's. */

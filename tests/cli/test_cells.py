@@ -376,7 +376,31 @@ class OnGrids(Case):
                     self.assertGreaterEqual(agreed, least * (within | wanted).sum())
 
 
+OPEN_RING = """
+#include <ecotone/plugin.h>
+
+static bool run(eco_call *call, const void *state) {
+    eco_shapes *ring = eco_call_emit(call, 0, 4, 1);
+    for (uint32_t i = 0; ring && i < 4; i++) {
+        ring->x[i] = i;
+        ring->z[i] = i * i;
+        ring->height[i] = 0;
+        ring->first[1] = 4;
+    }
+    return ring;
+}
+static const eco_stage gap = {"gap", "Leaves a ring open", ECO_STAGE_REGION, .run = run,
+                              .outputs = ECO_PORTS({"lakes", ECO_LINES, "Rings", ECO_RINGS})};
+ECO_PLUGIN("gap", .stages = ECO_STAGES(&gap));
+"""
+
+
 class Mistakes(Case):
+    def test_an_open_ring(self):
+        mod = self.mod({"data/a.yaml": "patch: {worlds: {cells: {stages: {shores: {use: gap}}}}}"})
+        self.assert_error(["generate", "cells", "--mod", mod, "--plugins", self.plugin(OPEN_RING),
+                           "--export", "geojson"], '"lakes"', "end it where it starts")
+
     def check(self, stage, *fragments):
         mod = self.mod({"data/bad.yaml": f"""
             worlds:
