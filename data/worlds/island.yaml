@@ -28,15 +28,17 @@ worlds:
         out: dome
         with:
           lua: >
-            (outline + 0.5 * (0.75 - 2 * math.max(math.abs(x / 5000 - 1), math.abs(z / 5000 - 1)) ^ 2)) / 2
+            (outline + 0.5 * (0.75 - 2 * math.max(math.abs(x / 5000 - 1),
+                                                  math.abs(z / 5000 - 1)) ^ 2)) / 2
       - name: paint               # a painted picture replaces this stage
         use: formula
         out: paint
         with:
           lua: >
             dome <= 0 and dome or
-            math.max(dome, math.min(3.4 * dome, math.min(1, 5 * dome) * (1 - 1.7 * math.abs(folds))))
-      - name: border              # whatever was painted, the outer kilometre sinks into the sea
+            math.max(dome, math.min(3.4 * dome,
+                                    math.min(1, 5 * dome) * (1 - 1.7 * math.abs(folds))))
+      - name: border              # whatever was painted, the outer kilometre or so sinks into the sea
         use: formula
         out: paint
         with:
@@ -52,8 +54,11 @@ worlds:
         use: noise
         out: ripples
         with: {kind: simplex, wavelength: 312, octaves: 3, range: [-1.75, 1.75]}
-      - {name: coast, use: formula, out: coast, with: {lua: "paint + 0.01 * (1 - paint ^ 4) * ripples"}}
-      - name: peak_distance       # mountains are flat from 550 m on
+      - name: coast
+        use: formula
+        out: coast
+        with: {lua: "paint + 0.01 * (1 - paint ^ 4) * ripples"}
+      - name: peak_distance       # cones are flat from about 550 m on
         use: distance
         in: peaks
         out: peak_distance
@@ -65,7 +70,8 @@ worlds:
       - name: cones               # 1 at each peak, with spurs on its sides
         use: formula
         out: cones
-        with: {lua: "math.max(0.01, 1 - 0.0018 * peak_distance * (1 + 0.6 * noise('spurs', 230, 3)))"}
+        with:
+          lua: math.max(0.01, 1 - 0.0018 * peak_distance * (1 + 0.6 * noise("spurs", 230, 3)))
       - name: mountains
         use: formula
         out: mountains
@@ -110,7 +116,7 @@ worlds:
       - {name: slope, use: slope}
       - {name: trees, use: scatter}
       - {name: shores, use: shores, sites: {grid: 1000}}   # finer than the faces, whose water it follows
-      - name: mesh_height         # with the biomes' relief, but not the beds, which are narrower than a face
+      - name: mesh_height         # with the biomes' relief, but not the narrow river beds
         use: formula
         out: mesh_height
         with: {lua: "500 * site_elevation + (height - bedded)"}
@@ -129,7 +135,11 @@ worlds:
         use: formula
         out: ink
         with: {lua: "elevation < 0 and 0 or water_kind == 'river' and 1 or ink"}
-      - {name: ink_color, use: ramp, in: ink, out: ink_color, with: {gradient: {keys: [[0, "#4f8fe6"]]}}}
+      - name: ink_color
+        use: ramp
+        in: ink
+        out: ink_color
+        with: {gradient: {keys: [[0, "#4f8fe6"]]}}
       - name: river_view
         use: mix
         in: {over: ink_color, share: ink}

@@ -272,7 +272,8 @@ class Rivers(Island):
     def test_beds_leave_the_rest_of_the_ground_alone(self):
         output = self.layers("height,site_elevation,water_distance", "--set", "count=2500")
         apart = output.layer("water_distance") > 100
-        self.assert_equal(output.layer("height")[apart], 500 * output.layer("site_elevation")[apart])
+        self.assert_equal(output.layer("height")[apart],
+                          500 * output.layer("site_elevation")[apart])
 
     def test_without_carving_they_run_through_lakes(self):
         mod = self.mod({"data/lakes.yaml": """
@@ -330,7 +331,8 @@ class Mountains(Island):
                 for other, length in neighbours[vertex]:
                     heapq.heappush(heap, (way + length, other))
         inner = numpy.flatnonzero(numpy.maximum(abs(mesh.x - 5000), abs(mesh.z - 5000)) < 4400)
-        numpy.testing.assert_allclose(mesh.way[inner], [min(best[i], 550) for i in inner], rtol=1e-5)
+        numpy.testing.assert_allclose(mesh.way[inner], [min(best[i], 550) for i in inner],
+                                      rtol=1e-5)
 
     def test_jitter_stays_within_its_share(self):
         plain = self.distances().way
@@ -409,7 +411,8 @@ class Views(Island):
 
     def test_every_layer_that_the_manual_lists_can_be_drawn(self):
         manual = (harness.REPOSITORY / "docs" / "island.md").read_text(encoding="utf-8")
-        names = set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|.*\| (`.*`) \|$", manual, re.M))))
+        cells = re.findall(r"^\|.*\| (`.*`) \|$", manual, re.M)
+        names = set(re.findall(r"`(\w+)`", " ".join(cells)))
         names -= {"sites", "mesh", "rivers", "map"}
         output = self.generate("island", "--pixels", 64, "--layers", ",".join(names))
         self.assertGreater(len(names), 10)
