@@ -148,4 +148,4 @@ class Water(harness.Case):
 
     def test_a_width_of_zero_is_refused_with_its_line(self):
         mod = self.mod({"data/worlds.yaml": WORLDS.replace("width: 12", "width: 0")})
-        self.assert_error(["check", "hills", "--mod", mod], "worlds.yaml:21:", "width")
+        self.assert_error(["check", "hills", "--mod", mod], "worlds.yaml:22:", "width")
