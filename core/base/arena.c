@@ -1,5 +1,5 @@
 /* A stack of blocks, each filled from its start. Rewound blocks wait in a list of spares. */
-#include <ecotone/arena.h>
+#include "base/prefill.h"
 
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
@@ -34,6 +34,7 @@ struct eco_arena {
     block *spares;
     size_t size;
     bool failed;
+    const uint8_t *prefill;
 };
 
 static size_t round_up(size_t size, size_t step) {
@@ -120,7 +121,11 @@ void *eco_arena_take(eco_arena *arena, size_t count, size_t size) {
     arena->top->used = start + bytes + GAP;
     char *memory = (char *)arena->top + start;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-    return memory;
+    return arena->prefill ? memset(memory, *arena->prefill, bytes) : memory;
+}
+
+void eco_arena_prefill(eco_arena *arena, const uint8_t *byte) {
+    arena->prefill = byte;
 }
 
 void *eco_arena_clear(eco_arena *arena, size_t count, size_t size) {

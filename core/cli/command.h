@@ -27,6 +27,8 @@ typedef struct eco_job {
     size_t pixels[2];   /* columns and rows; or the longer side, and 0 */
     eco_export request; /* its folder, formats and layers, as far as they were given */
     bool markdown;
+    eco_sources base; /* of diff: only its mods */
+    eco_labels seeds; /* of sheet */
 
     eco_arena *arena;
     eco_report *report;
@@ -58,8 +60,11 @@ struct eco_command {
 #define ECO_OPTIONS(...) ((const eco_option *const[]){__VA_ARGS__, NULL})
 
 extern const eco_command eco_check_command;
+extern const eco_command eco_diff_command;
 extern const eco_command eco_generate_command;
 extern const eco_command eco_list_command;
+extern const eco_command eco_sheet_command;
+extern const eco_command eco_verify_command;
 
 /* ---- options.c ------------------------------------------------------------------------------- */
 
@@ -70,6 +75,10 @@ extern const eco_option eco_layers_option;
 extern const eco_option eco_output_option;
 extern const eco_option eco_pixels_option;
 
+/* Adds to a list that lies in the job's arena. */
+void eco_job_append(eco_job *job, const char *const **items, size_t *count, const char *item);
+/* As --set. */
+void eco_job_set(eco_job *job, const char *setting);
 /* Opens the world of that name, or with NULL the default one. */
 eco_world *eco_job_world(eco_job *job, const char *name);
 /* What --area and --pixels ask of a world. */
@@ -83,6 +92,16 @@ void eco_job_parse(eco_job *job, const eco_command *const *commands, char *const
 void eco_job_misuse(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
 /* Prints the help of a command, or with NULL the list of them. */
 void eco_print_help(const eco_command *const *commands, const eco_command *command);
+
+/* ---- folder.c -------------------------------------------------------------------------------- */
+
+/* The job's output folder, which by default is out/WORLD with `suffix` after it. */
+const char *eco_job_folder(eco_job *job, const eco_world *world, const char *suffix);
+/* NULL, with an error, if the folder has none. */
+json_t *eco_read_manifest(eco_job *job, const char *folder);
+/* Writes NAME.png, by default in out/WORLD-NAME, and returns its path; NULL if that fails. */
+const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name, eco_grid grid,
+                                  const eco_color *pixels, const eco_listener *listener);
 
 /* ---- progress.c ------------------------------------------------------------------------------ */
 

@@ -197,15 +197,19 @@ static void add_ports(eco_job *job, json_t *entries, const char *path, const eco
     }
 }
 
-static json_t *describe_steps(eco_job *job, const eco_stage *step) {
+const char *eco_stage_kind_name(eco_stage_kind kind) {
     static const char *const kinds[] = {
         [ECO_STAGE_FIELD] = "field",   [ECO_STAGE_SITES] = "sites",
         [ECO_STAGE_REGION] = "region", [ECO_STAGE_FEATURE] = "feature",
         [ECO_STAGE_DRAW] = "draw",     [ECO_STAGE_EXPORT] = "export"};
+    return kinds[kind];
+}
+
+static json_t *describe_steps(eco_job *job, const eco_stage *step) {
     json_t *steps = json_array();
     for (; step; step = step->next) {
-        json_t *entry =
-            json_pack("{s:s, s:[], s:[]}", "kind", kinds[step->kind], "inputs", "outputs");
+        json_t *entry = json_pack("{s:s, s:[], s:[]}", "kind", eco_stage_kind_name(step->kind),
+                                  "inputs", "outputs");
         add_ports(job, json_object_get(entry, "inputs"), "", step->inputs);
         add_ports(job, json_object_get(entry, "outputs"), "", step->outputs);
         json_array_append_new(steps, entry);

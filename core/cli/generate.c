@@ -3,18 +3,6 @@
 
 enum { MOST_FILES_SHOWN = 12 };
 
-/* A mod chooses its world's name, but not where files are written. */
-static const char *default_folder(eco_job *job, const char *world) {
-    char *name = eco_job_format(job, "%s", *world ? world : "_");
-    eco_blank_controls(name);
-    for (char *at = name; *at; at++) {
-        if (*at == '/' || (*at == '.' && at == name)) {
-            *at = '_';
-        }
-    }
-    return eco_job_format(job, "out/%s", name);
-}
-
 static void print_summary(eco_job *job, const json_t *manifest, double seconds) {
     const eco_grid *grid = &job->request.grid;
     eco_job_print(job, "%s, seed %s: %.10g x %.10g m at %zu x %zu pixels, in %.2f s",
@@ -33,11 +21,8 @@ static void print_summary(eco_job *job, const json_t *manifest, double seconds) 
 
 /* The manifest is the record of what was written. */
 static void report_output(eco_job *job, double seconds) {
-    const char *path = eco_job_format(job, "%s/manifest.json", job->request.folder);
-    json_error_t error;
-    json_t *manifest = json_load_file(path, 0, &error);
+    json_t *manifest = eco_read_manifest(job, job->request.folder);
     if (!manifest) {
-        eco_error(job->report, (eco_place){path, 0, 0}, "cannot read it back: %s", error.text);
         return;
     }
     json_object_set_new(job->result, "folder", eco_json_text(job->request.folder));
@@ -58,9 +43,7 @@ static void run(eco_job *job) {
     const eco_world_info *info = eco_world_describe(world);
     eco_export *request = &job->request;
     request->grid = eco_job_grid(job, info);
-    if (!request->folder) {
-        request->folder = default_folder(job, info->name);
-    }
+    request->folder = eco_job_folder(job, world, "");
     if (request->format_count == 0) {
         request->formats = default_formats;
         request->format_count = ECO_COUNT(default_formats);

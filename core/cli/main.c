@@ -10,8 +10,13 @@
 
 enum { EXIT_MISUSE = 2 };
 
-static const eco_command *const commands[] = {&eco_generate_command, &eco_check_command,
-                                              &eco_list_command, NULL};
+static const eco_command *const commands[] = {&eco_generate_command,
+                                              &eco_check_command,
+                                              &eco_list_command,
+                                              &eco_diff_command,
+                                              &eco_sheet_command,
+                                              &eco_verify_command,
+                                              NULL};
 
 /* Jansson takes NULL for any value and carries on, so one check at the end covers every call. */
 static atomic_bool json_starved;

@@ -9,7 +9,7 @@
 
 enum { DEFAULT_PIXELS = 2048 };
 
-static void append(eco_job *job, const char *const **items, size_t *count, const char *item) {
+void eco_job_append(eco_job *job, const char *const **items, size_t *count, const char *item) {
     const char **grown = eco_need(eco_arena_grow(job->arena, (void *)*items, *count, sizeof item));
     grown[(*count)++] = item;
     *items = grown;
@@ -30,7 +30,7 @@ static const char *append_names(eco_job *job, const char *const **names, size_t 
             index++;
         }
         if (index == *count) {
-            append(job, names, count, name);
+            eco_job_append(job, names, count, name);
         }
     }
     return NULL;
@@ -50,17 +50,22 @@ static const char *read_seed(eco_job *job, const char *value) {
 }
 
 static const char *read_mod(eco_job *job, const char *value) {
-    append(job, &job->options.sources.mods, &job->options.sources.mod_count, value);
+    eco_job_append(job, &job->options.sources.mods, &job->options.sources.mod_count, value);
     return NULL;
 }
 
 static const char *read_plugins(eco_job *job, const char *value) {
-    append(job, &job->options.sources.plugins, &job->options.sources.plugin_count, value);
+    eco_job_append(job, &job->options.sources.plugins, &job->options.sources.plugin_count, value);
     return NULL;
 }
 
+void eco_job_set(eco_job *job, const char *setting) {
+    eco_job_append(job, &job->options.sources.settings, &job->options.sources.setting_count,
+                   setting);
+}
+
 static const char *read_setting(eco_job *job, const char *value) {
-    append(job, &job->options.sources.settings, &job->options.sources.setting_count, value);
+    eco_job_set(job, value);
     return value[0] != '=' && strchr(value, '=') ? NULL : "KEY=VALUE";
 }
 

@@ -66,7 +66,7 @@ static bool spell_out_positions(eco_frame *frame) {
     return true;
 }
 
-static bool open_frame(eco_frame *frame) {
+bool eco_frame_open(eco_frame *frame) {
     eco_worker *worker = frame->worker;
     frame->outputs = ECO_CLEAR(worker->values, void **, worker->request->plan->node_count);
     return frame->outputs || eco_worker_starved(worker);
@@ -96,7 +96,7 @@ static bool widen(const eco_frame *frame, size_t margin, eco_frame *wide) {
                       frame->batch.rows + 2 * margin, frame->worker->values, &wide->batch)) {
         return eco_worker_starved(frame->worker);
     }
-    return open_frame(wide);
+    return eco_frame_open(wide);
 }
 
 static bool describe_pixels(const eco_frame *frame, const eco_node *node, eco_call *call) {
@@ -209,7 +209,7 @@ static void evaluate_tile(eco_worker *worker, const void *context, size_t index)
         frame.middles = (eco_middles){middles->mesh, middles->faces + column};
     }
     eco_mark mark = eco_arena_mark(worker->values);
-    bool sound = open_frame(&frame);
+    bool sound = eco_frame_open(&frame);
     for (size_t i = 0; sound && i < tiles->demand->count; i++) {
         const eco_version *version = tiles->demand->versions[i];
         size_t size = eco_value_size(version->layer.type);

@@ -22,6 +22,8 @@ typedef struct eco_frame {
     eco_middles middles;
 } eco_frame;
 
+/* Makes room for what will be worked out. */
+bool eco_frame_open(eco_frame *frame);
 /* A version's values at the frame's positions; NULL if the request fails. */
 const void *eco_frame_pull(eco_frame *frame, const eco_version *version);
 

@@ -2,7 +2,6 @@
 #include "engine/call.h"
 #include "engine/manifest.h"
 #include "engine/output.h"
-#include "engine/sample.h"
 #include "engine/shapes.h"
 
 #include <string.h>
@@ -15,8 +14,8 @@ eco_file *eco_call_create(eco_call *call, const char *name) {
 }
 
 /* The order for a request, with each of its layers once. */
-static bool make_order(const eco_world *world, const eco_export *request, eco_arena *arena,
-                       eco_order *order, eco_report *report) {
+static bool make_order(const eco_world *world, const eco_plan *plan, const eco_export *request,
+                       eco_arena *arena, eco_order *order, eco_report *report) {
     const char **layers = ECO_TAKE(arena, const char *, request->layer_count);
     if (!layers) {
         return eco_out_of_memory(report);
@@ -31,7 +30,7 @@ static bool make_order(const eco_world *world, const eco_export *request, eco_ar
         for (size_t earlier = 0; earlier < order->layer_count; earlier++) {
             repeated |= strcmp(layers[earlier], request->layers[i]) == 0;
         }
-        if (!eco_plan_require(&world->plan, request->layers[i], report)) {
+        if (!eco_plan_require(plan, request->layers[i], report)) {
             sound = false;
         } else if (!repeated) {
             layers[order->layer_count++] = request->layers[i];
@@ -110,7 +109,8 @@ static const void *const *evaluate_inputs(eco_worker *worker, const eco_batch *b
         for (size_t input = 0; input < plan->nodes[i]->input_count; input++, next++) {
             const eco_input *from = &plan->nodes[i]->inputs[input];
             if (eco_input_is_eager(from)) {
-                inputs[next] = hold(&held, from->source, batch->count, arena);
+                inputs[next] = from->source->given ? from->source->given
+                                                   : hold(&held, from->source, batch->count, arena);
             }
         }
     }
@@ -159,6 +159,30 @@ static void write_all(eco_request *request, const eco_order *order, const char *
     eco_output_close(output);
 }
 
+/* The world's plan, with the caller's picture for its only layer. NULL after an error. */
+static const eco_plan *plan_picture(const eco_world *world, const eco_export *request,
+                                    eco_arena *arena, eco_report *report) {
+    static const eco_stage stage = {.kind = ECO_STAGE_DRAW};
+    static const eco_node caller = {.stage = &stage};
+    if (request->layer_count != 1) {
+        eco_error(report, ECO_NOWHERE, "a picture needs one name, in the request's layers");
+        return NULL;
+    }
+    eco_version layer = {.layer = {request->layers[0], ECO_COLORS, .drawn = true},
+                         .node = &caller,
+                         .given = request->picture};
+    const eco_version *kept = eco_arena_copy(arena, &layer, 1, 1, sizeof layer);
+    const eco_version **layers = eco_arena_copy(arena, &kept, 1, 1, sizeof *layers);
+    eco_plan *plan = eco_arena_copy(arena, &world->plan, 1, 1, sizeof *plan);
+    if (!kept || !layers || !plan) {
+        eco_out_of_memory(report);
+        return NULL;
+    }
+    plan->layers = layers;
+    plan->layer_count = 1;
+    return plan;
+}
+
 bool eco_world_export(eco_world *world, const eco_export *request, const eco_listener *listener) {
     eco_report *report = listener->report;
     eco_arena *arena = eco_arena_create();
@@ -167,8 +191,10 @@ bool eco_world_export(eco_world *world, const eco_export *request, const eco_lis
     }
     eco_order order = {0};
     eco_plan plan = {0};
-    bool sound = make_order(world, request, arena, &order, report);
-    bool planned = order.layers && eco_plan_exports(&plan, &world->plan, request->formats,
+    const eco_plan *base =
+        request->picture ? plan_picture(world, request, arena, report) : &world->plan;
+    bool sound = base && make_order(world, base, request, arena, &order, report);
+    bool planned = order.layers && eco_plan_exports(&plan, base, request->formats,
                                                     request->format_count, &order, report);
     sound = planned && sound && check_all_taken(&plan, &order, report) &&
             check_point_areas(&plan, request->grid.area, report);

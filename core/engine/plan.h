@@ -21,7 +21,8 @@ typedef struct eco_version {
     size_t slot; /* among the node's outputs */
     eco_reading reading;
     bool is_private;
-    bool spoilt; /* its stage has a mistake, so what it would hold is unknown */
+    bool spoilt;       /* its stage has a mistake, so what it would hold is unknown */
+    const void *given; /* the values, if they are the caller's: see eco_export */
     const struct eco_version *previous;
 } eco_version;
 

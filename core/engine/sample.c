@@ -1,6 +1,4 @@
 /* The requests of the public API that return values, points, lines and meshes. */
-#include "engine/sample.h"
-
 #include "engine/region.h"
 #include "engine/shapes.h"
 

@@ -74,3 +74,10 @@ void eco_value_digest(eco_digest *digest, const eco_value *value) {
         }
     }
 }
+
+bool eco_values_equal(const eco_value *a, const eco_value *b) {
+    eco_digest digests[2] = {{0}};
+    eco_value_digest(&digests[0], a);
+    eco_value_digest(&digests[1], b);
+    return eco_digest_equal(digests[0], digests[1]);
+}

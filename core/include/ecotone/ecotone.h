@@ -62,6 +62,10 @@ typedef struct eco_listener {
 #define ECO_MAX_SIDE 65536
 #define ECO_MAX_PIXELS ((size_t)16384 * 16384)
 
+/* False, with an error, if a grid is empty or beyond the limits. Requests check this themselves; it
+ * is for a caller that is about to allocate. */
+ECO_API bool eco_check_grid(const eco_grid *grid, eco_report *report);
+
 /* Evaluates layers at the centre of each cell of a grid. values[i] has room for layer i: a float,
  * eco_label or eco_color a cell, row by row. */
 ECO_API bool eco_world_sample_grid(eco_world *world, const eco_grid *grid, size_t count,
@@ -89,11 +93,36 @@ typedef struct eco_export {
     size_t format_count;
     const char *const *layers; /* with none, each format writes what it usually does */
     size_t layer_count;
+    /* Optional: the caller's own colours, one for each cell of the grid. The formats then see no
+     * layer but this one, whose name is the only entry of `layers`. */
+    const eco_color *picture;
 } eco_export;
 
 /* Writes the formats' files and manifest.json, all or none of them. It replaces only files that an
  * earlier manifest in the folder lists. */
 ECO_API bool eco_world_export(eco_world *world, const eco_export *request,
                               const eco_listener *listener);
+
+/* What became of one step of one use of a stage. */
+typedef struct eco_verdict {
+    const char *name; /* of the use */
+    size_t step;      /* from 1 */
+    eco_stage_kind kind;
+    size_t compared; /* values */
+    bool passed;
+    /* "state", "unwritten", "uninitialised", "batch" or "threads". NULL if the step passed, or
+     * failed as it would in any request. */
+    const char *fault;
+    const char *output; /* with a fault: where it showed */
+    double x;
+    double z;
+} eco_verdict;
+
+/* Tries every use of the stage called `stage` in the world that the options name, in ways that must
+ * not change its results, and reports each that does. `judge` is called on this thread for each
+ * step, with a verdict that is valid until it returns. */
+ECO_API bool eco_verify_stage(const eco_options *options, const char *stage,
+                              void (*judge)(void *context, const eco_verdict *verdict),
+                              void *context, const eco_listener *listener);
 
 #endif

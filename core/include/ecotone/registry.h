@@ -28,6 +28,10 @@ ECO_API const eco_kind *eco_registry_kind(const eco_registry *registry, size_t i
 /* A map from name to merged definition, or NULL if there is no such kind. */
 ECO_API const eco_value *eco_registry_definitions(const eco_registry *registry, const char *kind);
 
+/* Whether two values mean the same, wherever they were written. Either may be NULL. The contents of
+ * files are not compared. */
+ECO_API bool eco_values_equal(const eco_value *a, const eco_value *b);
+
 typedef struct eco_stage_entry {
     const eco_stage *stage;
     const char *origin; /* the plugin's file, or the script that defines the stage */

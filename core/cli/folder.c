@@ -1,0 +1,41 @@
+/* Where commands write, and what they find there. */
+#include "command.h"
+
+/* A mod chooses its world's name, but not where files are written. */
+const char *eco_job_folder(eco_job *job, const eco_world *world, const char *suffix) {
+    if (job->request.folder) {
+        return job->request.folder;
+    }
+    const char *given = eco_world_describe(world)->name;
+    char *name = eco_job_format(job, "%s", *given ? given : "_");
+    eco_blank_controls(name);
+    for (char *at = name; *at; at++) {
+        if (*at == '/' || (*at == '.' && at == name)) {
+            *at = '_';
+        }
+    }
+    return eco_job_format(job, "out/%s%s", name, suffix);
+}
+
+json_t *eco_read_manifest(eco_job *job, const char *folder) {
+    const char *path = eco_job_format(job, "%s/manifest.json", folder);
+    json_error_t error;
+    json_t *manifest = json_load_file(path, 0, &error);
+    if (!manifest) {
+        eco_error(job->report, (eco_place){path, 0, 0}, "cannot read it back: %s", error.text);
+    }
+    return manifest;
+}
+
+const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name, eco_grid grid,
+                                  const eco_color *pixels, const eco_listener *listener) {
+    const char *format = "png";
+    const char *folder = eco_job_folder(job, world, eco_job_format(job, "-%s", name));
+    eco_export request = {grid, folder, &format, 1, &name, 1, pixels};
+    if (!eco_world_export(world, &request, listener)) {
+        return NULL;
+    }
+    const char *path = eco_job_format(job, "%s/%s.%s", folder, name, format);
+    json_object_set_new(job->result, "picture", eco_json_text(path));
+    return path;
+}
