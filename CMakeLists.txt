@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.18)
-project(ecotone VERSION 0.1.0 LANGUAGES C)
+project(ecotone VERSION 0.1.0 LANGUAGES C DESCRIPTION "A procedural world generator")
+include(GNUInstallDirs)
 
 option(ECOTONE_WERROR "Treat warnings in the source as errors" OFF)
 option(ECOTONE_TESTS "Build the tests and the benchmark" ON)
@@ -44,6 +45,7 @@ set(ECOTONE_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-pro
 
 add_subdirectory(core)
 add_subdirectory(plugins)
+add_subdirectory(core/package)
 if(ECOTONE_TESTS)
   enable_testing()
   add_subdirectory(tests)

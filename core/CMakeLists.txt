@@ -6,7 +6,10 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 # The public headers, and the flags that give the same bits everywhere. The last two change no
 # result: they let loops with square roots and comparisons be vectorised.
 add_library(ecotone_headers INTERFACE)
-target_include_directories(ecotone_headers INTERFACE include)
+target_include_directories(ecotone_headers INTERFACE
+                           "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+                           "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+target_compile_features(ecotone_headers INTERFACE c_std_11)
 target_compile_options(ecotone_headers INTERFACE -ffp-contract=off -fno-math-errno
                        -fno-trapping-math)
 target_link_libraries(ecotone_headers INTERFACE m)

@@ -29,6 +29,10 @@ typedef struct eco_job {
     bool markdown;
     eco_sources base; /* of diff: only its mods */
     eco_labels seeds; /* of sheet */
+    bool schema;
+    bool luals;
+    bool man;
+    bool completion;
 
     eco_arena *arena;
     eco_report *report;
@@ -59,12 +63,15 @@ struct eco_command {
 
 #define ECO_OPTIONS(...) ((const eco_option *const[]){__VA_ARGS__, NULL})
 
+extern const eco_command *const eco_commands[]; /* ends with NULL */
+
 extern const eco_command eco_check_command;
 extern const eco_command eco_diff_command;
 extern const eco_command eco_generate_command;
 extern const eco_command eco_list_command;
 extern const eco_command eco_sheet_command;
 extern const eco_command eco_verify_command;
+extern const eco_command eco_new_command;
 
 /* ---- options.c ------------------------------------------------------------------------------- */
 

@@ -1,4 +1,5 @@
 /* Describes stages, kinds and layers from the tables that the plugins declare. */
+#include "generated.h"
 #include "list.h"
 
 #include <math.h>
@@ -8,14 +9,8 @@
 /* Characters of labels after which the line about a layer trails off. */
 enum { LONGEST_LIST = 1000 };
 
-/* The keys that enclose one, innermost first. A table may name itself. */
-typedef struct lineage {
-    const eco_param *param;
-    const struct lineage *outer;
-} lineage;
-
-static bool encloses(const lineage *line, const eco_param *param) {
-    return line && (line->param == param || encloses(line->outer, param));
+bool eco_encloses(const eco_lineage *line, const eco_param *param) {
+    return line && (line->param == param || eco_encloses(line->outer, param));
 }
 
 static const char *join(eco_job *job, const char *list, const char *separator, const char *item) {
@@ -44,16 +39,40 @@ static bool is_collection(const eco_param *param) {
     return param->type == ECO_LIST || param->type == ECO_MAP;
 }
 
-static const char *bounded_type(eco_job *job, const eco_param *param, const lineage *outer);
+static const char *bounded_type(eco_job *job, const eco_param *param, const eco_lineage *outer);
 
-/* The range of a collection's length, in words: "[2, 2]" becomes " (2)". */
-static const char *length_of(eco_job *job, const char *range) {
-    if (!range) {
-        return "";
+eco_limits eco_param_limits(const eco_param *param) {
+    if (!param->range) {
+        return (eco_limits){{-INFINITY, INFINITY}};
     }
     char *end = NULL;
-    double least = strtod(range + 1, &end) + (range[0] == '(');
-    double most = strtod(end + strspn(end, ", "), NULL) - (strchr(range, ')') != NULL);
+    double low = strtod(param->range + 1, &end);
+    double high = strtod(end + strspn(end, ", "), NULL);
+    return (eco_limits){{low, high}, {param->range[0] == '(', strchr(end, ')') != NULL}};
+}
+
+eco_limits eco_length_limits(const eco_param *param) {
+    eco_limits limits = eco_param_limits(param);
+    return (eco_limits){{limits.ends[0] + limits.open[0], limits.ends[1] - limits.open[1]}};
+}
+
+const char *eco_param_tip(eco_job *job, const eco_param *param) {
+    const char *tip = param->help ? param->help : "";
+    if (param->unit) {
+        tip = eco_job_format(job, "%s (%s)", tip, param->unit);
+    }
+    return param->fallback ? join(job, tip, ". ", join(job, "Default", ": ", param->fallback))
+                           : tip;
+}
+
+/* The range of a collection's length, in words: "[2, 2]" becomes " (2)". */
+static const char *length_of(eco_job *job, const eco_param *param) {
+    if (!param->range) {
+        return "";
+    }
+    eco_limits limits = eco_length_limits(param);
+    double least = limits.ends[0];
+    double most = limits.ends[1];
     if (isinf(most)) {
         return eco_job_format(job, " (%g or more)", least);
     }
@@ -61,9 +80,9 @@ static const char *length_of(eco_job *job, const char *range) {
                          : eco_job_format(job, " (%g to %g)", least, most);
 }
 
-static const char *collection_type(eco_job *job, const lineage *line) {
+static const char *collection_type(eco_job *job, const eco_lineage *line) {
     const eco_param *param = line->param;
-    const char *length = length_of(job, param->range);
+    const char *length = length_of(job, param);
     const char *item = param->item ? bounded_type(job, param->item, line) : "anything";
     if (strstr(item, " or ")) {
         item = eco_job_format(job, "(%s)", item);
@@ -75,7 +94,7 @@ static const char *collection_type(eco_job *job, const lineage *line) {
                           item);
 }
 
-static const char *compound_type(eco_job *job, const lineage *line) {
+static const char *compound_type(eco_job *job, const eco_lineage *line) {
     const eco_param *param = line->param;
     if (is_collection(param)) {
         return collection_type(job, line);
@@ -92,7 +111,7 @@ static const char *compound_type(eco_job *job, const lineage *line) {
     return either ? list : eco_job_format(job, "record or [%s]", list);
 }
 
-static const char *plain_type(eco_job *job, const eco_param *param, const lineage *outer) {
+static const char *plain_type(eco_job *job, const eco_param *param, const eco_lineage *outer) {
     static const char *const names[] = {[ECO_NUMBER] = "number",
                                         [ECO_INTEGER] = "integer",
                                         [ECO_BOOLEAN] = "boolean",
@@ -111,10 +130,11 @@ static const char *plain_type(eco_job *job, const eco_param *param, const lineag
         return eco_job_format(job, "name from %s%s", param->kind,
                               param->flags & ECO_IN_PLACE ? ", or a definition" : "");
     }
-    return encloses(outer, param) ? "the same again" : compound_type(job, &(lineage){param, outer});
+    return eco_encloses(outer, param) ? "the same again"
+                                      : compound_type(job, &(eco_lineage){param, outer});
 }
 
-static const char *bounded_type(eco_job *job, const eco_param *param, const lineage *outer) {
+static const char *bounded_type(eco_job *job, const eco_param *param, const eco_lineage *outer) {
     const char *type = plain_type(job, param, outer);
     if (param->range && !is_collection(param)) {
         type = join(job, type, " in ", param->range);
@@ -123,15 +143,15 @@ static const char *bounded_type(eco_job *job, const eco_param *param, const line
 }
 
 static void add_keys(eco_job *job, json_t *keys, const char *path, const eco_param *table,
-                     const lineage *outer);
+                     const eco_lineage *outer);
 
 /* The keys inside a value, under paths such as "species.*.weight" and "stops[].color". */
 static void add_inner_keys(eco_job *job, json_t *keys, const char *path, const eco_param *param,
-                           const lineage *outer) {
-    if (!param || encloses(outer, param)) {
+                           const eco_lineage *outer) {
+    if (!param || eco_encloses(outer, param)) {
         return;
     }
-    const lineage line = {param, outer};
+    const eco_lineage line = {param, outer};
     if (param->type == ECO_RECORD) {
         add_keys(job, keys, path, param->fields, &line);
     } else if (param->type == ECO_EITHER) {
@@ -145,7 +165,7 @@ static void add_inner_keys(eco_job *job, json_t *keys, const char *path, const e
 }
 
 static void add_keys(eco_job *job, json_t *keys, const char *path, const eco_param *table,
-                     const lineage *outer) {
+                     const eco_lineage *outer) {
     for (const eco_param *param = table; is_key(param); param++) {
         const char *name = join(job, path, ".", param->name);
         const char *detail = bounded_type(job, param, NULL);

@@ -1,5 +1,6 @@
 /* `ecotone list`: shows what is registered. */
 #include "list.h"
+#include "generated.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -139,10 +140,27 @@ static void list_layers(eco_job *job) {
     }
 }
 
+static eco_generator *chosen_generator(const eco_job *job) {
+    if (job->schema || job->luals) {
+        return job->schema ? eco_write_schema : eco_write_luals;
+    }
+    if (job->man || job->completion) {
+        return job->man ? eco_write_man_page : eco_write_completion;
+    }
+    return NULL;
+}
+
 static void run(eco_job *job) {
     const char *subject = job->operands[0] ? job->operands[0] : "";
     if (job->markdown && (job->operands[0] || job->json)) {
         eco_job_misuse(job, "--markdown prints the whole reference, so it takes no KIND or --json");
+        return;
+    }
+    eco_generator *generate = chosen_generator(job);
+    int forms = job->markdown + job->schema + job->luals + job->man + job->completion + job->json;
+    if (generate && (job->operands[0] || forms > 1)) {
+        eco_job_misuse(job, "--schema, --luals, --man and --completion each print a whole file, so "
+                            "they take no KIND and no other form of output");
         return;
     }
     if (strcmp(subject, "layers") == 0) {
@@ -156,7 +174,9 @@ static void run(eco_job *job) {
         return;
     }
     json_t *described = describe_topics(job, registry);
-    if (job->operands[0]) {
+    if (generate) {
+        generate(job, registry, stdout);
+    } else if (job->operands[0]) {
         list_subject(job, registry, described);
     } else {
         list_everything(job, described);
@@ -168,6 +188,16 @@ static void run(eco_job *job) {
 static const eco_option markdown_option = {
     "--markdown", .help = "Print the reference of all kinds, stages and exports",
     .flag = offsetof(eco_job, markdown)};
+static const eco_option schema_option = {"--schema", .help = "Print a JSON Schema for YAML files",
+                                         .flag = offsetof(eco_job, schema)};
+static const eco_option luals_option = {"--luals",
+                                        .help = "Print annotations for the Lua Language Server",
+                                        .flag = offsetof(eco_job, luals)};
+static const eco_option man_option = {"--man", .help = "Print the man page",
+                                      .flag = offsetof(eco_job, man)};
+static const eco_option completion_option = {"--completion",
+                                             .help = "Print the completion script for bash",
+                                             .flag = offsetof(eco_job, completion)};
 
 const eco_command eco_list_command = {
     .name = "list",
@@ -182,5 +212,6 @@ const eco_command eco_list_command = {
                "  list stages [NAME]    The stages; or the ports and parameters of one\n"
                "  list exports [NAME]   The same for the formats of --export\n"
                "  list layers [WORLD]   The layers of a world",
-    .options = ECO_OPTIONS(&markdown_option),
+    .options = ECO_OPTIONS(&markdown_option, &schema_option, &luals_option, &man_option,
+                           &completion_option),
     .run = run};

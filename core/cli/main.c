@@ -10,13 +10,9 @@
 
 enum { EXIT_MISUSE = 2 };
 
-static const eco_command *const commands[] = {&eco_generate_command,
-                                              &eco_check_command,
-                                              &eco_list_command,
-                                              &eco_diff_command,
-                                              &eco_sheet_command,
-                                              &eco_verify_command,
-                                              NULL};
+const eco_command *const eco_commands[] = {
+    &eco_generate_command, &eco_check_command,  &eco_list_command, &eco_diff_command,
+    &eco_sheet_command,    &eco_verify_command, &eco_new_command,  NULL};
 
 /* Jansson takes NULL for any value and carries on, so one check at the end covers every call. */
 static atomic_bool json_starved;
@@ -61,7 +57,7 @@ static void print_messages(const eco_job *job) {
 
 static void run(eco_job *job) {
     if (job->help) {
-        eco_print_help(commands, job->command);
+        eco_print_help(eco_commands, job->command);
     } else if (job->version) {
         puts("ecotone " ECO_VERSION);
     } else {
@@ -86,7 +82,7 @@ int main(int count, char **words) {
                    .arena = eco_need(eco_arena_create()),
                    .report = eco_need(eco_report_create()),
                    .result = json_object()};
-    eco_job_parse(&job, commands, words + (count > 0));
+    eco_job_parse(&job, eco_commands, words + (count > 0));
     if (!job.misused) {
         run(&job);
     }

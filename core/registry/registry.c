@@ -15,15 +15,20 @@ static const char *load_shipped(eco_loader *loader) {
     Dl_info library = {0};
     const char *file =
         dladdr(&landmark, &library) ? eco_real_path(loader, library.dli_fname) : NULL;
-    const char *prefix = file ? eco_folder_of(loader, eco_folder_of(loader, file)) : "";
+    const char *folder = file ? eco_folder_of(loader, file) : "";
+    const char *prefix = eco_folder_of(loader, folder);
     const char *data = eco_loader_format(loader, "%s/share/ecotone/data", prefix);
     const char *real = eco_real_path(loader, data);
+    if (!real) {
+        /* The library may lie one folder deeper, as in lib/x86_64-linux-gnu. */
+        real = eco_real_path(loader, eco_loader_format(loader, "%s/../share/ecotone/data", prefix));
+    }
     if (!real) {
         eco_loader_error(loader, ECO_NOWHERE,
                          "cannot find the shipped worlds at \"%s\": install Ecotone again", data);
         return NULL;
     }
-    eco_load_plugins(loader, eco_loader_format(loader, "%s/lib/ecotone", prefix), true);
+    eco_load_plugins(loader, eco_loader_format(loader, "%s/ecotone", folder), true);
     return eco_folder_of(loader, real);
 }
 

@@ -113,6 +113,13 @@ class Case(unittest.TestCase):
             input=source, encoding="utf-8", check=True, timeout=PATIENCE)
         return folder
 
+    def install(self):
+        """Installs the build, moves the result, and returns where it now is."""
+        first = self.new_folder("installed-")
+        subprocess.run(["cmake", "--install", BUILD, "--prefix", first], check=True,
+                       stdout=subprocess.DEVNULL, timeout=PATIENCE)
+        return first.rename(self.new_folder("moved-"))
+
     def start(self, *arguments, env=None, **options):
         """Starts the command. `env` adds to the environment; `options` go to Popen."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,

@@ -1,5 +1,5 @@
 ---@meta
--- Annotations for the Lua Language Server. See lua.md.
+-- Annotations for the Lua Language Server. `ecotone list --luals` prints them all.
 -- luacheck: no unused, ignore 122
 
 ---A position, and the layers there: a field is a number, and labels are a string.
@@ -15,7 +15,7 @@
 ---@field temperature number Degrees Celsius
 ---@field rain number Millimetres a year
 ---@field biome string
----@field [string] number|string Any other layer
+---@field [string] any Any other layer
 local Site = {}
 
 ---Smooth noise from -1 to 1.
