@@ -1,5 +1,6 @@
 #include <ecotone/layer.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,23 @@ int eco_label_find(const eco_labels *labels, const char *name) {
     const char *const *found =
         bsearch(name, labels->names, labels->count, sizeof *labels->names, compare_with_name);
     return found ? (int)(found - labels->names) : -1;
+}
+
+bool eco_report_no_label(eco_report *report, eco_severity severity, eco_place place,
+                         const eco_labels *labels, const char *name) {
+    char all[200] = "";
+    size_t length = 0;
+    eco_guess guess = {.typed = name};
+    for (size_t i = 0; i < labels->count; i++) {
+        eco_guess_offer(&guess, labels->names[i]);
+        if (length < sizeof all) {
+            length += (size_t)snprintf(all + length, sizeof all - length, "%s%s",
+                                       i > 0 ? ", " : "; it is one of ", labels->names[i]);
+        }
+    }
+    eco_report_add(report, severity, place, "the layer is never \"%s\" here%s", name,
+                   guess.best || length >= sizeof all ? guess.hint : all);
+    return false;
 }
 
 int eco_attribute_find(const eco_layer *layer, const char *name) {

@@ -172,7 +172,8 @@ bool eco_call_program(eco_call *call, const eco_program *program, const uint8_t 
     bool sound = eco_routine_run(program->routine, running->worker->machine, &routine_call);
     eco_arena_rewind(call->scratch, mark);
     if (!sound) {
-        eco_report_add(call->report, ECO_NOTE, call->place, "in stage \"%s\"",
+        eco_report_add(call->report, ECO_NOTE, call->place, "in %s%sstage \"%s\"",
+                       program->path ? program->path : "", program->path ? ", called by " : "",
                        running->node->use.name);
     }
     return sound;

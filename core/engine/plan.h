@@ -89,6 +89,7 @@ typedef struct eco_plan {
 
 struct eco_program {
     const eco_routine *routine;
+    const char *path; /* of the key that holds the function; NULL if it is the stage's own */
     size_t input_count;
     const int *inputs; /* the node's, in the order of the routine's binding */
     size_t result_count;

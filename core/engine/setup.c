@@ -48,6 +48,15 @@ const eco_value *eco_setup_key(eco_setup *setup, const char *kind, const char *n
     bool wrong = false;
     const eco_value *value = eco_get(find_definition(wiring, kind, name, &wrong), key);
     eco_value_digest(&wiring->node->digest, value);
+    if (value && value->function) {
+        eco_function_path *paths =
+            eco_arena_grow(setup->arena, wiring->paths, wiring->path_count, sizeof *paths);
+        if (paths) {
+            wiring->paths = paths;
+            paths[wiring->path_count++] = (eco_function_path){
+                value->function, eco_arena_format(setup->arena, "%s.%s.%s", kind, name, key)};
+        }
+    }
     return value;
 }
 
@@ -108,6 +117,16 @@ static int bind_mention(eco_wiring *wiring, const eco_mention *mention, bool *so
     return readable ? input : -1;
 }
 
+/* From the last, since a stage readies a function soon after it asks for it. */
+static const char *path_of(const eco_wiring *wiring, const eco_function *function) {
+    for (size_t i = wiring->path_count; i-- > 0;) {
+        if (wiring->paths[i].function == function) {
+            return wiring->paths[i].path;
+        }
+    }
+    return NULL;
+}
+
 const eco_program *eco_wiring_function(eco_wiring *wiring, const eco_function *function,
                                        eco_binding binding) {
     eco_arena *arena = wiring->plan->arena;
@@ -145,12 +164,16 @@ const eco_program *eco_wiring_function(eco_wiring *wiring, const eco_function *f
                        "this function is interpreted, which is many times slower, because %s",
                        obstacle);
     }
-    *program = (eco_program){routine, count, inputs, binding.result_count};
+    *program =
+        (eco_program){routine, path_of(wiring, function), count, inputs, binding.result_count};
     return program;
 }
 
 const eco_program *eco_setup_function(eco_setup *setup, const eco_value *function,
                                       eco_result result, uint64_t stream) {
-    eco_binding binding = {.result = result, .result_count = 1, .stream = stream};
+    eco_binding binding = {.params = eco_get(setup->with, "params"),
+                           .result = result,
+                           .result_count = 1,
+                           .stream = stream};
     return eco_wiring_function((eco_wiring *)setup, function->function, binding);
 }

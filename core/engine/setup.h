@@ -4,12 +4,19 @@
 
 #include "engine/plan.h"
 
+typedef struct eco_function_path {
+    const eco_function *function;
+    const char *path;
+} eco_function_path;
+
 typedef struct eco_wiring {
     eco_setup setup; /* first, so that the wiring can be found from it */
     eco_plan *plan;
     eco_node *node;
-    eco_arena *files; /* what eco_setup_file has read */
-    bool failed;      /* perhaps with no message of its own, if it follows from another mistake */
+    eco_arena *files;  /* what eco_setup_file has read */
+    size_t path_count; /* functions that eco_setup_key has handed out */
+    eco_function_path *paths;
+    bool failed; /* perhaps with no message of its own, if it follows from another mistake */
 } eco_wiring;
 
 /* Marks the step as failed and reports why, unless `format` is NULL. Returns NULL. */

@@ -48,7 +48,7 @@ static const eco_provider *find_provider(eco_fitting fitting, eco_raw *use) {
         eco_guess guess = {.typed = use->text};
         eco_offer_guess(registry, false, &guess);
         const char *hint = eco_native_hint(loader, use->source ? use->source->mod : NULL);
-        if (!*hint && !guess.best) {
+        if (!*hint && (!guess.best || guess.distance > 1)) {
             hint = ": if a plugin has it, name the plugin's folder with --plugins";
         }
         eco_misfit(fitting, use, "unknown stage \"%.200s\"%s%s", use->text, guess.hint, hint);

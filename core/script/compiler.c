@@ -98,8 +98,9 @@ static void try_to_translate(eco_compiler *compiler) {
     }
 }
 
-bool eco_compile(eco_routine *routine, eco_arena *arena) {
-    eco_compiler compiler = {.routine = routine, .arena = arena, .scratch = eco_arena_create()};
+bool eco_compile(eco_routine *routine, eco_arena *arena, eco_report *report) {
+    eco_compiler compiler = {
+        .routine = routine, .arena = arena, .scratch = eco_arena_create(), .report = report};
     if (compiler.scratch) {
         try_to_translate(&compiler);
     }

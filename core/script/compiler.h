@@ -31,6 +31,7 @@ typedef struct eco_compiler {
     eco_routine *routine;
     eco_arena *arena;   /* the routine's */
     eco_arena *scratch; /* gone when the compiler is done */
+    eco_report *report; /* for warnings */
     jmp_buf escape;
     int line;
     int steps;

@@ -85,7 +85,7 @@ struct eco_vector_program {
 };
 
 /* Sets the routine's program, or else its obstacle. False when out of memory. */
-bool eco_compile(eco_routine *routine, eco_arena *arena);
+bool eco_compile(eco_routine *routine, eco_arena *arena, eco_report *report);
 
 typedef struct eco_program_run {
     const eco_vector_program *program;

@@ -52,7 +52,7 @@ const eco_routine *eco_routine_bind(const eco_function *function, const eco_bind
     }
     routine->function = function;
     routine->binding = *binding;
-    if (!eco_compile(routine, arena)) {
+    if (!eco_compile(routine, arena, report)) {
         eco_out_of_memory(report);
         return NULL;
     }

@@ -83,6 +83,24 @@ static const char *read_source(lua_State *lua, void *context, size_t *size) {
     return start;
 }
 
+/* Adds to the syntax error on the stack, if it is a habit from another language or a pasted space.
+ */
+static void add_cure(lua_State *lua) {
+    static const char *const cures[][2] = {
+        {"near '!'", ": Lua writes ~= for \"not equal\", and \"not\" for !"},
+        {"near '&'", ": Lua writes \"and\" for &&"},
+        {"near '|'", ": Lua writes \"or\" for ||"},
+        {"near '$'", ": give the stage params: {NAME: $NAME}, and write params.NAME"},
+        {"near '<\\194>'", ": this may be a no-break space; type a plain one"}};
+    const char *message = lua_tostring(lua, -1);
+    for (size_t i = 0; message && i < ECO_COUNT(cures); i++) {
+        if (strstr(message, cures[i][0])) {
+            lua_pushfstring(lua, "%s%s", message, cures[i][1]);
+            return;
+        }
+    }
+}
+
 void eco_load_source(lua_State *lua, const char *text, size_t size) {
     span rest = {text, text + size};
     rest.at += starts_with(rest, "\xef\xbb\xbf") ? 3 : 0;
@@ -93,6 +111,7 @@ void eco_load_source(lua_State *lua, const char *text, size_t size) {
         eco_raise(lua, ECO_CHUNK ":1: the file is UTF-16: save it as UTF-8");
     }
     if (lua_load(lua, read_source, &rest, "=" ECO_CHUNK, "t") != LUA_OK) {
+        add_cure(lua);
         lua_error(lua);
     }
 }

@@ -189,6 +189,12 @@ static eco_node label_is(eco_compiler *compiler, eco_symbol label, const eco_dat
 
 static eco_node label_equals(eco_compiler *compiler, eco_symbol label, eco_symbol other) {
     if (other->kind != ECO_SYMBOL_LABEL) {
+        if (is_text(other) && eco_label_find(label->labels, other->datum.text) < 0) {
+            eco_report_no_label(
+                compiler->report, ECO_WARNING,
+                eco_place_within(compiler->routine->function->origin, compiler->line),
+                label->labels, other->datum.text);
+        }
         return is_text(other) ? label_is(compiler, label, &other->datum) : ECO_NEVER;
     }
     eco_node equal = ECO_NEVER;

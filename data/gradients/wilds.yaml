@@ -1,18 +1,18 @@
 # For choosing biomes: 1, or white, is ideal, and 0, or black, is the worst.
 gradients:
-  any: {keys: [[0, 1]]}
-  low: {keys: [[0.2, 1], [0.65, 0]]}
-  middling: {keys: [[0, 0], [0.42, 1], [0.58, 1], [1, 0]]}
-  high: {keys: [[0.35, 0], [0.8, 1]]}
+  wilds/any: {keys: [[0, 1]]}
+  wilds/low: {keys: [[0.2, 1], [0.65, 0]]}
+  wilds/middling: {keys: [[0, 0], [0.42, 1], [0.58, 1], [1, 0]]}
+  wilds/high: {keys: [[0.35, 0], [0.8, 1]]}
 
   # Of elevation, on which the sea stands at 0.36. Steps keep the sea's biomes in the water.
-  abyss: {mode: stepped, keys: [[0, "#ffffff"], [0.2, "#000000"]]}
-  shallows: {mode: stepped, keys: [[0, "#000000"], [0.2, "#ffffff"], [0.36, "#000000"]]}
-  shore: {keys: [[0.35, 0], [0.36, 0.98], [0.372, 0.98], [0.395, 0]]}
-  lowland: {keys: [[0.35, 0], [0.36, 0.98], [0.45, 0.98], [0.58, 0]]}
-  upland: {keys: [[0.35, 0], [0.36, 0.7], [0.4, 0.98], [0.7, 0.98], [0.86, 0]]}
-  highland: {keys: [[0.62, 0], [0.78, 1], [0.86, 1], [1, 0.3]]}
-  summit: {keys: [[0.76, 0], [0.92, 1]]}
+  wilds/abyss: {mode: stepped, keys: [[0, "#ffffff"], [0.2, "#000000"]]}
+  wilds/shallows: {mode: stepped, keys: [[0, "#000000"], [0.2, "#ffffff"], [0.36, "#000000"]]}
+  wilds/shore: {keys: [[0.35, 0], [0.36, 0.98], [0.372, 0.98], [0.395, 0]]}
+  wilds/lowland: {keys: [[0.35, 0], [0.36, 0.98], [0.45, 0.98], [0.58, 0]]}
+  wilds/upland: {keys: [[0.35, 0], [0.36, 0.7], [0.4, 0.98], [0.7, 0.98], [0.86, 0]]}
+  wilds/highland: {keys: [[0.62, 0], [0.78, 1], [0.86, 1], [1, 0.3]]}
+  wilds/summit: {keys: [[0.76, 0], [0.92, 1]]}
 
   wilds_heights:                  # from elevation to metres: plains, then ever steeper
     keys: [[0, -110], [0.36, 0], [0.45, 14], [0.55, 45], [0.65, 105], [0.75, 210], [0.87, 400], [1, 640]]

@@ -116,6 +116,6 @@ worlds:
       - {name: whittaker, use: table, with: {table: whittaker}}
       - {name: biomes, use: biomes, with: {blend: 102, edge: 0.45}}
       - {name: slope, use: slope}
-      - {name: trees, use: scatter, with: {survey: 16}}
+      - {name: trees, use: scatter}
       - {name: shores, use: shores}
       - {name: map, use: shade, with: {strength: 0.9}}

@@ -7,7 +7,7 @@ worlds:
       - name: base                # the lie of the land, to which each biome adds its relief
         use: noise
         out: height
-        with: {wavelength: 640, octaves: 5, gain: 0.42, range: [-19, 35]}
+        with: {wavelength: 640, octaves: 5, gain: 0.42, range: [-16, 40]}
       # Warping makes the borders wind. A 2 km square holds some of all three biomes.
       - name: warmth
         use: noise

@@ -53,7 +53,7 @@ worlds:
       - {name: climates, use: table, with: {table: planet}}
       - {name: biomes, use: biomes, with: {blend: 106, edge: 0.6}}
       - {name: slope, use: slope}
-      - {name: trees, use: scatter, with: {survey: 16}}
+      - {name: trees, use: scatter}
       - {name: pack_ice, use: formula, out: ice, with: {lua: "math.smoothstep(-13, -14.5, temperature)"}}
       - {name: shores, use: shores}
       - {name: map, use: shade, with: {strength: 0.75, exaggeration: 1}}

@@ -36,5 +36,5 @@ worlds:
       - {name: nearest, use: nearest, with: {axes: [elevation, moisture, heat], method: $method}}
       - {name: biomes, use: biomes, with: {blend: 51, edge: 0.6}}
       - {name: final_slope, use: slope}
-      - {name: trees, use: scatter, with: {survey: 16}}
+      - {name: trees, use: scatter}
       - {name: map, use: shade, with: {strength: 0.7}}

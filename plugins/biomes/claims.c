@@ -40,12 +40,8 @@ static bool read_names(eco_setup *setup, const eco_value *names, condition *test
         const eco_value *name = names->items[i];
         int label = eco_label_find(&layer->labels, name->text);
         if (label < 0) {
-            eco_guess guess = {.typed = name->text};
-            for (size_t known = 0; known < layer->labels.count; known++) {
-                eco_guess_offer(&guess, layer->labels.names[known]);
-            }
-            sound = eco_error(setup->report, name->place, "the layer \"%s\" is never \"%s\" here%s",
-                              layer->name, name->text, guess.hint);
+            sound = eco_report_no_label(setup->report, ECO_ERROR, name->place, &layer->labels,
+                                        name->text);
         }
         test->labels[i] = (eco_label)label;
     }
@@ -54,6 +50,14 @@ static bool read_names(eco_setup *setup, const eco_value *names, condition *test
 
 static bool read_condition(eco_setup *setup, const eco_value *written, condition *test) {
     bool on_labels = written->type == ECO_LIST;
+    const eco_layer *layer = eco_setup_find(setup, written->key);
+    if (layer && layer->type == (on_labels ? ECO_FIELD : ECO_LABELS)) {
+        *test = (condition){0};
+        return eco_error(setup->report, written->place,
+                         on_labels ? "\"%s\" is a number, so its condition is {min: ..., max: ...}"
+                                   : "\"%s\" is a name, so its condition is a list of names",
+                         written->key);
+    }
     *test = (condition){.input = eco_setup_typed_input(setup, written->key,
                                                        on_labels ? ECO_LABELS : ECO_FIELD,
                                                        ECO_ON_DEMAND, written->key_place),
@@ -95,6 +99,23 @@ static int compare_claims(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
+/* For a biome that joins the world and makes no claim. */
+static void warn_if_idle(eco_setup *setup, const char *name) {
+    const eco_layer *earlier = eco_setup_layer(setup, EARLIER);
+    const char *fallback = eco_text(setup->with, "default");
+    const eco_value *worlds = eco_setup_key(setup, "biomes", name, "worlds");
+    bool chosen = earlier ? eco_label_find(&earlier->labels, name) >= 0
+                          : fallback && strcmp(eco_plain_name(fallback), name) == 0;
+    if (worlds && !chosen && !eco_setup_key(setup, "biomes", name, "point") &&
+        !eco_setup_key(setup, "biomes", name, "gradients")) {
+        eco_report_add(
+            setup->report, ECO_WARNING, worlds->key_place,
+            "biome \"%s\" can never appear: give it \"where\" or \"suits\", or a cell in "
+            "the world's table",
+            name);
+    }
+}
+
 static bool read_claims(eco_setup *setup, state *self) {
     const eco_labels *members = eco_setup_members(setup, "biomes");
     self->claims = members ? ECO_CLEAR(setup->arena, claim, members->count) : NULL;
@@ -113,6 +134,8 @@ static bool read_claims(eco_setup *setup, state *self) {
                 size_t needed = (size_t)biome->conditions[k].input + 1;
                 self->input_count = needed > self->input_count ? needed : self->input_count;
             }
+        } else {
+            warn_if_idle(setup, members->names[i]);
         }
     }
     qsort(self->claims, self->claim_count, sizeof *self->claims, compare_claims);

@@ -22,7 +22,9 @@ const eco_stage eco_formula_stage = {
     .kind = ECO_STAGE_FIELD,
     .outputs = ECO_PORTS({"value", ECO_FIELD, "The result; true counts as 1 and false as 0"}),
     .params = ECO_PARAMS(
-        {"lua", ECO_FUNCTION, "An expression over layer names, x and z", .flags = ECO_REQUIRED}),
+        {"lua", ECO_FUNCTION, "An expression over layer names, x and z", .flags = ECO_REQUIRED},
+        {"params", ECO_MAP, "Constants for the expression to read as params.NAME, such as a $param",
+         "{}", .item = ECO_ITEM(ECO_ANY)}),
     .state_size = sizeof(const eco_program *),
     .prepare = prepare,
     .run = run,

@@ -1,7 +1,9 @@
 /* PNG, a row at a time. Samples are numbers, not light, so no gamma or colour profile applies. */
 #include "survey.h"
 
+#include <locale.h>
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct reader {
@@ -76,6 +78,27 @@ static bool read_pass(const reader *source, png_structp png, pass part, uint8_t 
     return true;
 }
 
+/* The png export says what its samples span, which holds unless the user says otherwise. */
+static void adopt_range(eco_survey *survey, png_structp png, png_infop info) {
+    png_textp texts = NULL;
+    int count = isnan(survey->options.range[0]) ? png_get_text(png, info, &texts, NULL) : 0;
+    for (int i = 0; i < count; i++) {
+        locale_t plain =
+            strcmp(texts[i].key, "Range") == 0 ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+        if (plain) {
+            char *middle = NULL;
+            char *end = NULL;
+            double low = strtod_l(texts[i].text, &middle, plain);
+            double high = strtod_l(middle, &end, plain);
+            freelocale(plain);
+            if (end > middle && !*end && fabs(low) + fabs(high) < 1e30) {
+                survey->options.range[0] = low;
+                survey->options.range[1] = high;
+            }
+        }
+    }
+}
+
 static bool read_picture(reader *source, png_structp png, png_infop info) {
     eco_survey *survey = source->survey;
     png_set_read_fn(png, source, on_read);
@@ -83,7 +106,9 @@ static bool read_picture(reader *source, png_structp png, png_infop info) {
      * samples also keeps compressed text from using up memory. */
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "tEXt", 1);
     png_read_info(png, info);
+    adopt_range(survey, png, info);
     if (!eco_survey_resize(survey, png_get_image_width(png, info), png_get_image_height(png, info),
                            survey->place)) {
         return false;

@@ -53,7 +53,7 @@ static void write_picture(writer *picture, png_structp png, png_infop info) {
                  PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
     if (target->keyword) {
-        png_text text = {.compression = PNG_ITXT_COMPRESSION_NONE,
+        png_text text = {.compression = PNG_TEXT_COMPRESSION_NONE,
                          .key = (png_charp)target->keyword,
                          .text = (png_charp)target->text};
         png_set_text(png, info, &text, 1);

@@ -39,9 +39,18 @@ static void check_table(const eco_value *table, eco_report *report) {
                     eco_get(species->items[i], "max_height"), "min_height", "max_height", report);
     }
     const eco_value *density = eco_get(table, "density");
+    if (eco_number(table, "enabled") == 0) {
+        return;
+    }
+    if (!density || !species) {
+        eco_error(report, table->key ? table->key_place : table->place,
+                  "the table needs \"%s\", unless it has enabled: false",
+                  density ? "species" : "density");
+        return;
+    }
     double spacing = eco_number(table, "min_spacing");
     double excess = eco_table_pattern_density(table) * spacing * spacing / ECO_MOST_CROWDING;
-    if (excess > 1 && eco_number(table, "enabled") != 0) {
+    if (excess > 1) {
         eco_report_add(
             report, ECO_WARNING, density->place,
             "a density of %g cannot be reached with a min_spacing of %g%s: there will be "
@@ -74,7 +83,7 @@ const eco_kind eco_trees_kind = {
     .fields = ECO_PARAMS(
         {"enabled", ECO_BOOLEAN, "With false, nothing is placed", "true"},
         {"density", ECO_NUMBER, "Positions, before any rule empties one", NULL, "[0, 100000]",
-         "per hectare", .flags = ECO_REQUIRED},
+         "per hectare"},
         {"min_spacing", ECO_NUMBER, "No two are closer", "0", "[0, 1000]", "m"},
         {"max_slope", ECO_NUMBER, "The steepest ground, as rise over run", NULL, "[0, inf)"},
         {"scale_variation", ECO_LIST, "The least and the greatest scale", "[1, 1]", "[2, 2]",
@@ -84,8 +93,8 @@ const eco_kind eco_trees_kind = {
                               {"switch", ECO_BOOLEAN, "True is 1"})},
         {"cluster_size", ECO_NUMBER, "Across a grove; by default six mean spacings", NULL,
          "[0.1, 1e6]", "m"},
-        {"species", ECO_MAP, "Each with its rules", NULL, "[0, 1000]", .flags = ECO_REQUIRED,
-         .kind = "species", .item = ECO_ITEM(ECO_RECORD, .fields = rule_fields)}),
+        {"species", ECO_MAP, "Each with its rules", NULL, "[0, 1000]", .kind = "species",
+         .item = ECO_ITEM(ECO_RECORD, .fields = rule_fields)}),
     .check = check_table,
 };
 

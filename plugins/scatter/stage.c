@@ -25,7 +25,7 @@ static double tile_size_for(const eco_scatter *scatter) {
 }
 
 static bool read_survey(eco_setup *setup, eco_scatter *self) {
-    enum { FEW_TABLES = 8, USUAL_PITCH = 16 };
+    enum { FEW_TABLES = 64, USUAL_PITCH = 4 };
     const eco_value *written = eco_get(setup->with, "survey");
     double pitch = written ? written->number : self->table_count > FEW_TABLES ? USUAL_PITCH : 0;
     if (written && pitch > 0 && pitch < 1) {
@@ -150,16 +150,15 @@ const eco_stage eco_scatter_stage = {
                                  {"biome", ECO_LABELS, "Where it stands"},
                                  {"scale", ECO_FIELD, "Within `scale_variation`"},
                                  {"rotation", ECO_FIELD, "Radians, from 0 to 2π"})}),
-    .params = ECO_PARAMS({"default", ECO_REFERENCE, "The table of biomes that give none",
-                          .flags = ECO_IN_PLACE, .kind = "trees"},
-                         {"keep_clear", ECO_MAP,
-                          "By earlier layer of points, the distance to keep from them", .unit = "m",
-                          .item = ECO_ITEM(ECO_NUMBER, .range = "[0, 1000]")},
-                         {"survey", ECO_NUMBER,
-                          "Tables are tried only near where a lattice of this pitch finds them, "
-                          "which is quicker but can miss narrower patches. 0, the default with up "
-                          "to 8 tables, misses none; with more it is 16",
-                          NULL, "[0, 1000]", "m"}),
+    .params = ECO_PARAMS(
+        {"default", ECO_REFERENCE, "The table of biomes that give none", .flags = ECO_IN_PLACE,
+         .kind = "trees"},
+        {"keep_clear", ECO_MAP, "By earlier layer of points, the distance to keep from them",
+         .unit = "m", .item = ECO_ITEM(ECO_NUMBER, .range = "[0, 1000]")},
+        {"survey", ECO_NUMBER,
+         "Try each table only near where a lattice of this pitch finds its biomes. By default 0, "
+         "which misses nothing; with over 64 tables, 4",
+         NULL, "[0, 1000]", "m"}),
     .state_size = sizeof(eco_scatter),
     .prepare = prepare,
     .run = run,

@@ -108,7 +108,19 @@ static const eco_value *table_of_biome(eco_setup *setup, const char *biome) {
     const char *layer = eco_setup_written(setup, 0)->name;
     const eco_value *trees =
         strcmp(layer, "trees") == 0 ? eco_setup_key(setup, "biomes", biome, "trees") : NULL;
-    return trees ? trees : eco_get(eco_setup_key(setup, "biomes", biome, "scatter"), layer);
+    const eco_value *others = trees ? NULL : eco_setup_key(setup, "biomes", biome, "scatter");
+    const eco_value *own = trees ? trees : eco_get(others, layer);
+    /* A key may be for a layer of some other world, unless it is all but this one's name. */
+    for (size_t i = 0; !own && i < eco_count(others); i++) {
+        eco_guess guess = {.typed = others->items[i]->key};
+        eco_guess_offer(&guess, layer);
+        if (guess.best && guess.distance <= 1 && !eco_setup_find(setup, guess.typed)) {
+            eco_report_add(setup->report, ECO_WARNING, others->items[i]->key_place,
+                           "no stage above \"%s\" scatters a layer \"%s\"%s", setup->name,
+                           guess.typed, guess.hint);
+        }
+    }
+    return own;
 }
 
 static bool label_species(const reader *from) {

@@ -2,7 +2,7 @@
 #ifndef ECOTONE_LAYER_H
 #define ECOTONE_LAYER_H
 
-#include <ecotone/api.h>
+#include <ecotone/report.h>
 
 typedef enum eco_layer_type {
     ECO_FIELD,  /* a float anywhere */
@@ -97,6 +97,9 @@ ECO_INLINE bool eco_has_shapes(eco_layer_type type) {
 ECO_API double eco_line_area(const eco_shapes *lines, size_t line);
 /* The label of `name`, or -1. */
 ECO_API int eco_label_find(const eco_labels *labels, const char *name);
+/* Reports that a layer is never `name`, and what it could be. Returns false. */
+ECO_API bool eco_report_no_label(eco_report *report, eco_severity severity, eco_place place,
+                                 const eco_labels *labels, const char *name);
 /* The index of the attribute called `name`, or -1. */
 ECO_API int eco_attribute_find(const eco_layer *layer, const char *name);
 /* "field", "labels", "colours", "points", "lines", "sites" or "mesh". */

@@ -139,7 +139,8 @@ typedef enum eco_result {
 } eco_result;
 
 /* Readies a value of type ECO_FUNCTION for eco_call_function, and adds an input for each layer
- * that it names. Its `site:noise` and `site:cell` draw on `stream`. */
+ * that it names. Its `site:noise` and `site:cell` draw on `stream`. If the stage has a parameter
+ * called `params`, that is its second argument. */
 ECO_API const eco_program *eco_setup_function(eco_setup *setup, const eco_value *function,
                                               eco_result result, uint64_t stream);
 
