@@ -14,18 +14,21 @@ worlds:
       - name: base
         use: noise
         out: height
-        with: {wavelength: 5120, octaves: 9, gain: 0.43, range: [-640, 960]}
+        with: {wavelength: 5120, octaves: 6, gain: 0.43, range: [-640, 960]}
       # Deeper than the noise is high, so that every border is sea.
       - {name: falloff, use: falloff, with: {size: 20480, depth: 1050, breadth: 4.5}}
       - {name: plains, use: curve, in: height, out: height, with: {gradient: planet_heights}}
       - name: crests
         use: noise
         out: crests
-        with: {fractal: ridged, wavelength: 1280, octaves: 5, gain: 0.45, range: [-0.5, 0.4]}
+        with: {fractal: ridged, wavelength: 1280, octaves: 3, gain: 0.45, range: [-0.5, 0.4]}
       - name: ranges              # the higher the ground, the more it is ridged
         use: formula
         out: height
         with: {lua: "height + crests * math.max(height - 130, 0)"}
+      # Read back from the sites, the ground has no creases, and no dips that rivers cannot see.
+      - {name: ground, use: resample, in: height, out: height}
+      - {name: bumps, use: formula, out: height, with: {lua: "height + 1.6 * noise('bumps', 80, 6)"}}
 
       - name: latitude            # degrees from the middle row
         use: formula
@@ -48,7 +51,7 @@ worlds:
 
       - {name: lie, use: slope, with: {step: 20}}
       - {name: springs, use: springs, with: {spacing: 520, min_height: 90, chance: 0.5}}
-      - {name: rivers, use: rivers, with: {width: 20, lake_area: 60000}}
+      - {name: rivers, use: rivers, with: {width: 20, lake_area: 60000, meander: 0.4}}
 
       - {name: climates, use: table, with: {table: planet}}
       - {name: biomes, use: biomes, with: {blend: 106, edge: 0.6}}

@@ -109,8 +109,8 @@ class Claims(Case):
         for line, *fragments in (("where: {rain: {min: 9, max: 3}}", "above its max"),
                                  ("where: {rian: {min: 9}}", 'did you mean "rain"'),
                                  ("where: {water_kind: [lakes]}", 'did you mean "lake"'),
-                                 ("where: {rain: [wet]}", '"rain"', "labels"),
-                                 ("where: {water_kind: {min: 1}}", '"water_kind"', "field"),
+                                 ("where: {rain: [wet]}", '"rain"', "{min: ..., max: ...}"),
+                                 ("where: {water_kind: {min: 1}}", '"water_kind"', "of names"),
                                  ("strength: 0", "strength", "above 0")):
             self.assert_mistake(head + line, 4, *fragments)
         self.assert_error(["check", "test", "--mod", self.world([{"use": "biomes"}])],
