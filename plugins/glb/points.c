@@ -11,6 +11,7 @@ struct eco_crowd {
     size_t *first; /* by species, and one more */
     float *scales;
     float *rotations;
+    float *floors; /* the level of the water that each stands clear of, if any */
 };
 
 static size_t species_of(const eco_stand *stand, const eco_shapes *points, size_t index) {
@@ -32,6 +33,32 @@ static uint32_t *thin(size_t total, size_t count, uint64_t stream, eco_arena *ar
     return chosen;
 }
 
+/* By chosen point, the level of the nearest water if it stands above that; else minus infinity. */
+static const float *find_floors(eco_call *call, const eco_shapes *points, const uint32_t *chosen,
+                                size_t count) {
+    double *x = ECO_TAKE(call->scratch, double, count);
+    double *z = ECO_TAKE(call->scratch, double, count);
+    float *floors = ECO_TAKE(call->scratch, float, count);
+    if (!x || !z || !floors) {
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        x[i] = points->x[chosen[i]];
+        z[i] = points->z[chosen[i]];
+    }
+    eco_batch batch = eco_batch_points(count, x, z);
+    const int input = ECO_GLB_WATER_LEVEL;
+    const void *levels = NULL;
+    if (!eco_call_sample(call, &batch, 1, &input, &levels)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        float level = levels ? ((const float *)levels)[i] : -INFINITY;
+        floors[i] = points->height[chosen[i]] >= level ? level : -INFINITY;
+    }
+    return floors;
+}
+
 static bool gather(eco_scene *scene, const eco_stand *stand, eco_crowd *crowd) {
     eco_call *call = scene->call;
     const eco_shapes *points = eco_call_shapes(call, stand->layer.input, call->area);
@@ -45,10 +72,13 @@ static bool gather(eco_scene *scene, const eco_stand *stand, eco_crowd *crowd) {
                          scene->spot_count,
                          ECO_CLEAR(call->scratch, size_t, stand->look_count + 1),
                          ECO_TAKE(call->scratch, float, count),
+                         ECO_TAKE(call->scratch, float, count),
                          ECO_TAKE(call->scratch, float, count)};
     const uint32_t *chosen = thin(points->count, count, call->stream, call->scratch);
     eco_vector *spots = eco_scene_spots(scene, count);
-    if (eco_arena_failed(call->scratch)) {
+    const float *floors =
+        eco_arena_failed(call->scratch) ? NULL : find_floors(call, points, chosen, count);
+    if (!floors) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -62,6 +92,7 @@ static bool gather(eco_scene *scene, const eco_stand *stand, eco_crowd *crowd) {
         size_t to = --crowd->first[species_of(stand, points, from)];
         spots[to] = (eco_vector){(float)(points->x[from] - call->area.x), points->height[from],
                                  (float)(points->z[from] - call->area.z)};
+        crowd->floors[to] = floors[i];
         crowd->scales[to] = number_of(points, stand->scale, from, 1);
         crowd->rotations[to] = number_of(points, stand->rotation, from, 0);
     }
@@ -157,30 +188,50 @@ static int add_look(eco_scene *scene, const eco_look *look) {
     return sound && eco_document_check(&scene->document, scene->call->report) ? index : -1;
 }
 
+/* Coarse terrain moves the shore. Drops the points that it has let sink into the water, and closes
+ * each species' run up toward its start. Returns how many of the run are left. */
+static size_t keep_dry(eco_vector *spots, const eco_crowd *crowd, size_t first, size_t end) {
+    size_t kept = first;
+    for (size_t i = first; i < end; i++) {
+        if (spots[i].y >= crowd->floors[i]) {
+            spots[kept] = spots[i];
+            crowd->scales[kept] = crowd->scales[i];
+            crowd->rotations[kept++] = crowd->rotations[i];
+        }
+    }
+    return kept - first;
+}
+
 /* `meshes` has, by look, its mesh plus 1 once it has one. */
 static bool add_crowd(eco_scene *scene, const eco_stand *stand, const eco_crowd *crowd,
                       int *meshes) {
     eco_document *document = &scene->document;
-    json_t *parent = json_pack("{s:s,s:{s:I,s:I}}", "name", stand->layer.name, "extras", "count",
-                               (json_int_t)crowd->count, "total", (json_int_t)crowd->total);
+    json_t *parent = json_pack("{s:s}", "name", stand->layer.name);
+    size_t written = 0;
     bool sound = true;
     for (size_t i = 0; sound && i < stand->look_count; i++) {
         const eco_look *look = &scene->plan->looks[stand->looks[i]];
         int *mesh = &meshes[stand->looks[i]];
         size_t first = crowd->first[i];
-        if (first == crowd->first[i + 1]) {
+        size_t count =
+            keep_dry(scene->spots + crowd->first_spot, crowd, first, crowd->first[i + 1]);
+        written += count;
+        if (count == 0) {
             continue;
         }
         *mesh = *mesh ? *mesh : add_look(scene, look) + 1;
         sound = *mesh > 0;
         group members = {look->name,
                          *mesh - 1,
-                         crowd->first[i + 1] - first,
+                         count,
                          scene->spots + crowd->first_spot + first,
                          crowd->scales + first,
                          crowd->rotations + first};
         (scene->plan->instancing ? add_instances : add_nodes)(document, parent, &members);
     }
+    eco_document_set(
+        document, parent, "extras",
+        json_pack("{s:I,s:I}", "count", (json_int_t)written, "total", (json_int_t)crowd->total));
     eco_document_append(document, scene->root, "children",
                         json_integer(eco_document_add(document, "nodes", parent)));
     return sound;

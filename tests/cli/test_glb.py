@@ -216,6 +216,15 @@ class Points(Case):
             numpy.testing.assert_allclose(
                 trees[:, 1], [ground.height_at(*at) for at in trees[:, [0, 2]]], atol=1e-4)
 
+    def test_coarse_terrain_sinks_none_into_the_sea(self):
+        def heights(pixels):
+            trees = self.glb("frontier", "--pixels", pixels).points("trees")
+            return numpy.concatenate([points[:, 1] for points in trees.values()])
+
+        coarse, fine = heights(12), heights(200)
+        self.assertGreaterEqual(coarse.min(), 0)
+        self.assertTrue(0.9 * len(fine) < len(coarse) < len(fine))
+
     def test_shapes_are_closed_and_of_the_size_and_colour_given(self):
         for shape in "round cone palm column bare rock tuft".split():
             file = self.glb(*self.land, "--pixels", 4, f"--set=species.post.shape={shape}")
