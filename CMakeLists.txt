@@ -4,6 +4,7 @@ include(GNUInstallDirs)
 
 option(ECOTONE_WERROR "Treat warnings in the source as errors" OFF)
 option(ECOTONE_TESTS "Build the tests and the benchmark" ON)
+option(ECOTONE_FUZZ "Build the libFuzzer targets, with clang" OFF)
 set(ECOTONE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -36,6 +37,9 @@ if(ECOTONE_SANITIZE)
   add_compile_options(-fsanitize=${ECOTONE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ECOTONE_SANITIZE})
+endif()
+if(ECOTONE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Descriptor tables leave their later fields out by design.

@@ -1,3 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(cli)
 add_subdirectory(bench)
+if(ECOTONE_FUZZ)
+  add_subdirectory(fuzz)
+endif()
