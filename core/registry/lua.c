@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* For all the scripts of a load. As in the sandbox, seconds are only for steps that are slow. */
+enum { MOST_STEPS = 500000000, MOST_SECONDS = 60 };
+
 /* A call such as `biome "bog"`, which a table must follow. */
 typedef struct heading {
     eco_shelf *shelf;
@@ -279,8 +282,19 @@ static bool all_headings_used(const script *run) {
     return used;
 }
 
+static void check_totals(eco_loader *loader, const char *file) {
+    bool steps = loader->script_steps > MOST_STEPS;
+    if (steps || loader->script_seconds > MOST_SECONDS) {
+        eco_loader_error(loader, (eco_place){file, 1, 0},
+                         "the scripts up to this one run too long: the limit is %d %s in all",
+                         steps ? MOST_STEPS : MOST_SECONDS, steps ? "steps" : "seconds");
+        loader->exhausted = true;
+    }
+}
+
 void eco_read_lua(eco_loader *loader, eco_bytes text, const char *file, const eco_source *source) {
     script run = {loader, source, text, file};
+    double start = eco_thread_seconds();
     eco_sandbox *sandbox = eco_sandbox_create(file, loader->arena, loader->report);
     bool ended = sandbox && eco_sandbox_do(sandbox, add_globals, &run) &&
                  eco_sandbox_run(sandbox, text.bytes, text.size);
@@ -291,5 +305,8 @@ void eco_read_lua(eco_loader *loader, eco_bytes text, const char *file, const ec
     if (!ended || !all_headings_used(&run)) {
         eco_loader_unread(loader, text);
     }
+    loader->script_steps += sandbox ? eco_sandbox_steps(sandbox) : 0;
     eco_sandbox_destroy(sandbox);
+    loader->script_seconds += eco_thread_seconds() - start;
+    check_totals(loader, file);
 }

@@ -8,6 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* A batch may take this many steps for each of its sites, and ten whole budgets besides. */
+    MEAN_STEPS = 10000,
+    SPARE_STEPS = 10 * ECO_SITE_STEPS,
+    /* For slow steps, as in sandbox.c. Reading the clock costs as much as a short function. */
+    BATCH_SECONDS = 20,
+    SITES_A_READING = 64,
+};
+
 struct eco_machine {
     eco_sandbox *sandbox;
 };
@@ -193,6 +202,30 @@ static void push_arguments(lua_State *lua, const visit *now) {
     lua_insert(lua, SITE);
 }
 
+typedef struct allowance {
+    double steps;
+    double deadline;
+    size_t visited;
+} allowance;
+
+/* This can fail a request, but never changes a value. */
+static void check_allowance(lua_State *lua, allowance *left) {
+    eco_sandbox *sandbox = eco_sandbox_of(lua);
+    left->steps -= sandbox->steps;
+    if (left->steps < 0) {
+        eco_raise(lua,
+                  "the function is too slow to run at every site: the limit is %d steps on average",
+                  (int)MEAN_STEPS);
+    }
+    if (++left->visited == SITES_A_READING) {
+        left->deadline = eco_thread_seconds() + BATCH_SECONDS;
+    } else if (left->visited % SITES_A_READING == 0 && eco_thread_seconds() > left->deadline) {
+        eco_raise(lua,
+                  "the function is too slow to run at every site: the limit is %d seconds a tile",
+                  (int)BATCH_SECONDS);
+    }
+}
+
 static void visit_sites(lua_State *lua, void *context) {
     visit *now = context;
     const eco_routine_call *call = now->call;
@@ -200,6 +233,7 @@ static void visit_sites(lua_State *lua, void *context) {
     push_arguments(lua, now);
     luaL_checkstack(lua, ECO_MAX_RESULTS + LUA_MINSTACK, NULL);
     now->started = true;
+    allowance left = {SPARE_STEPS + MEAN_STEPS * (double)call->batch->count};
     for (; now->index < call->batch->count; now->index++) {
         if (call->mask && !call->mask[now->index]) {
             continue;
@@ -213,6 +247,7 @@ static void visit_sites(lua_State *lua, void *context) {
             call->results[i][now->index] = read_result(lua, now->routine, i);
         }
         lua_settop(lua, PARAMS);
+        check_allowance(lua, &left);
     }
 }
 

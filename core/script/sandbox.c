@@ -1,6 +1,7 @@
 /* The state, its limits, and the way from a Lua error to a located message. */
 #include "script/state.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,22 +81,32 @@ void eco_sandbox_charge(lua_State *lua, double steps) {
     }
 }
 
+double eco_sandbox_steps(const eco_sandbox *sandbox) {
+    return sandbox->earlier_steps + fmin(sandbox->steps, sandbox->step_limit);
+}
+
+double eco_thread_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 static void count_steps(lua_State *lua, lua_Debug *event) {
     (void)event;
     eco_sandbox *sandbox = eco_sandbox_of(lua);
     eco_sandbox_charge(lua, HOOK_STEPS);
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    double now = eco_thread_seconds();
     int seconds = sandbox->step_limit > ECO_SITE_STEPS ? LOAD_SECONDS : SITE_SECONDS;
     if (sandbox->deadline == 0) {
-        sandbox->deadline = (double)now.tv_sec + seconds;
-    } else if ((double)now.tv_sec > sandbox->deadline) {
+        sandbox->deadline = now + seconds;
+    } else if (now > sandbox->deadline) {
         sandbox->exhausted = true;
         eco_raise(lua, "the script runs too long: the limit is %d seconds", seconds);
     }
 }
 
 static void reset_limits(eco_sandbox *sandbox, int steps) {
+    sandbox->earlier_steps += fmin(sandbox->steps, sandbox->step_limit);
     sandbox->steps = 0;
     sandbox->step_limit = steps;
     sandbox->deadline = 0;

@@ -29,6 +29,11 @@ bool eco_sandbox_do(eco_sandbox *sandbox, eco_sandbox_task *task, void *context)
 /* Runs a script's text, which may have a byte-order mark and CRLF. Bytecode is refused. */
 bool eco_sandbox_run(eco_sandbox *sandbox, const char *text, size_t size);
 
+/* What the sandbox's tasks have taken so far. */
+double eco_sandbox_steps(const eco_sandbox *sandbox);
+/* The calling thread's processor time, for work whose steps are slow. */
+double eco_thread_seconds(void);
+
 /* The file, and the line that the script has reached; line 0 if no script is running. */
 eco_place eco_sandbox_place(lua_State *lua);
 /* Counts work done in C against the script's budget, a step for each value handled. Raises an

@@ -76,7 +76,8 @@ static const char *read_source(lua_State *lua, void *context, size_t *size) {
         *size = sizeof power - 1;
         return power;
     }
-    while (text->at < text->end && *text->at != '^') {
+    /* A line at a time, so that `text` shows how far the parser has come. */
+    while (text->at < text->end && *text->at != '^' && (*text->at != '\n' || text->at == start)) {
         text->at = skip_piece(*text);
     }
     *size = (size_t)(text->at - start);
@@ -110,7 +111,16 @@ void eco_load_source(lua_State *lua, const char *text, size_t size) {
     if (starts_with(rest, "\xff\xfe") || starts_with(rest, "\xfe\xff")) {
         eco_raise(lua, ECO_CHUNK ":1: the file is UTF-16: save it as UTF-8");
     }
-    if (lua_load(lua, read_source, &rest, "=" ECO_CHUNK, "t") != LUA_OK) {
+    int status = lua_load(lua, read_source, &rest, "=" ECO_CHUNK, "t");
+    /* The parser's limit on nesting is not a syntax error, and comes with no line. */
+    if (status == LUA_ERRRUN) {
+        int line = 1;
+        for (const char *at = text; at < rest.at; at++) {
+            line += *at == '\n';
+        }
+        eco_raise(lua, ECO_CHUNK ":%d: the code is nested too deeply: split it up", line);
+    }
+    if (status != LUA_OK) {
         add_cure(lua);
         lua_error(lua);
     }

@@ -31,6 +31,7 @@ struct eco_sandbox {
     int refusals;
     bool string_refused;
     double steps;
+    double earlier_steps; /* of all budgets before this one */
     double step_limit;
     double deadline; /* in seconds of the thread's processor time; 0 until first needed */
     bool exhausted;  /* no pcall may catch the error in flight */

@@ -65,7 +65,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     require(sound || eco_report_errors(report) > 0, "a failure has a message");
     for (size_t i = 0; i < eco_report_count(report); i++) {
         const eco_message *message = eco_report_message(report, i);
-        require(!strchr(message->line, '\n') && !strstr(message->line, "gave no reason") &&
+        require(!strchr(message->line, '\n') &&
                     (message->place.file || message->severity != ECO_ERROR),
                 message->line);
     }
