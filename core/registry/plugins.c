@@ -67,6 +67,12 @@ static const eco_plugin *open_library(eco_loader *loader, eco_library *library, 
             eco_loader_error(loader, place, "cannot copy the plugin: %s", strerror(errno));
             return NULL;
         }
+        if (access(private_path, F_OK) != 0) {
+            eco_loader_error(loader, place,
+                             "cannot load the plugin, since its private copy is reached through "
+                             "/proc/self/fd: mount /proc");
+            return NULL;
+        }
     }
     library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library->handle) {
