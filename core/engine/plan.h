@@ -30,7 +30,18 @@ typedef struct eco_input {
     const char *port;
     const eco_version *source; /* NULL for an optional input that nothing writes */
     bool on_demand;
+    double samples; /* see eco_setup_samples */
 } eco_input;
+
+/* Work is the evaluations of steps that one value may take, were nothing cached. */
+typedef struct eco_cost {
+    double work;
+    double own_work;    /* the part that no other reader of its inputs shares */
+    const bool *shared; /* by index, up to its own: the steps that run at the same positions */
+    size_t margins;     /* pixels, along the longest chain of steps that draw */
+    double reach;       /* metres to the farthest points that it depends on */
+    double sites;       /* of its grid, or that it places */
+} eco_cost;
 
 /* See eco_setup_answer. */
 typedef struct eco_answer {
@@ -48,6 +59,7 @@ struct eco_node {
     size_t index;      /* in the plan */
     size_t rank;       /* above that of all that it reads: see base/pool.h */
     eco_digest digest; /* of everything that its results depend on */
+    eco_cost cost;
 
     size_t input_count;
     eco_input *inputs;
@@ -84,7 +96,8 @@ typedef struct eco_plan {
 
     bool advises; /* notes say which Lua functions will run slowly */
     bool failed;
-    bool blind; /* a wrong stage may have been meant to write any layer, so none is missed */
+    bool too_costly; /* one step was, and those below it need not say so again */
+    bool blind;      /* a wrong stage may have been meant to write any layer, so none is missed */
 } eco_plan;
 
 struct eco_program {

@@ -3,6 +3,7 @@
 #include "engine/region.h"
 
 #include "engine/call.h"
+#include "engine/cost.h"
 
 /* A reading that is exact at the sites lets one region hand another on the same sites its array. */
 static bool shares_sites(const eco_node *node, const eco_version *source) {
@@ -110,6 +111,10 @@ static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena 
     eco_running running;
     eco_running_begin(&running, worker, node);
     eco_call *call = &running.call;
+    if (!eco_check_region_memory(worker->request->plan, node, worker->report)) {
+        eco_worker_fail(worker);
+        return NULL;
+    }
     eco_graph grid;
     if (node->stage->kind == ECO_STAGE_REGION && !describe_sites(&running, &grid)) {
         return NULL;

@@ -1,9 +1,9 @@
 /* Turns a pipeline into a plan, line by line. It goes on past mistakes, to report them all. */
-#include "engine/setup.h"
+#include "engine/cost.h"
 
 #include <string.h>
 
-enum { MOST_MARGIN = 64 };
+enum { MOST_MARGIN = 64, MOST_PREPARED_GIB = 8 };
 
 static const double DEFAULT_TILE_SIZE = 256;
 /* Where region stages run in a world that does not say. */
@@ -118,6 +118,9 @@ static void prepare(eco_wiring *wiring) {
     node->margin = node->stage->kind == ECO_STAGE_DRAW ? setup->margin : 0;
     node->tile_size = setup->tile_size;
     node->density = setup->density;
+    node->cost.sites = node->stage->kind == ECO_STAGE_SITES
+                           ? setup->sites
+                           : (double)(node->sites.columns * node->sites.rows);
 }
 
 /* Completes the digest and the rank. Returns whether the step's outputs exist only on pixels. */
@@ -176,6 +179,7 @@ static bool wire_step(eco_plan *plan, eco_node *node, const eco_order *order, ec
     if (!wiring.failed && !eco_arena_failed(plan->arena)) {
         prepare(&wiring);
     }
+    eco_reckon_cost(&wiring);
     bool drawn = seal(plan, node);
     for (size_t i = 0; i < node->output_count; i++) {
         eco_version *version = node->outputs[i];
@@ -259,6 +263,12 @@ bool eco_plan_build(eco_plan *plan, const eco_registry *registry, const eco_blue
                              ECO_MAX_STEPS);
         }
         plan->failed |= !wire_use(plan, &blueprint->uses[i], NULL, report);
+        if (eco_arena_size(plan->arena) >> 30 >= MOST_PREPARED_GIB) {
+            return eco_error(report, blueprint->uses[i].place,
+                             "the stages down to here hold more than %d GiB of heightmaps and "
+                             "tables: use fewer or smaller ones",
+                             MOST_PREPARED_GIB);
+        }
     }
     for (size_t i = 0; plan->arena && i < blueprint->default_count; i++) {
         if (default_applies(plan, &blueprint->defaults[i])) {

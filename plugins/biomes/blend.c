@@ -18,6 +18,10 @@ eco_pitch eco_blend_pitch(const eco_setup *setup) {
                        eco_fitted_pitch(extent, extent->area.depth, pitch)};
 }
 
+void eco_blend_declare(eco_setup *setup, int input, eco_pitch pitch) {
+    eco_setup_samples(setup, input, pitch.x > 0 ? TAPS * TAPS : 0);
+}
+
 /* To a multiple of 2^-21, so that the taps add up to exactly 1 in any order. */
 ECO_INLINE float quantise(float share) {
     return (float)(int32_t)(share * 0x1p21F + 0.5F) * 0x1p-21F;

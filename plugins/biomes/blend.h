@@ -12,6 +12,8 @@ typedef struct eco_pitch {
 
 /* For the stage's `blend`. No biome has any weight farther than that beyond its ground. */
 eco_pitch eco_blend_pitch(const eco_setup *setup);
+/* Tells the host what blending an input may cost. */
+void eco_blend_declare(eco_setup *setup, int input, eco_pitch pitch);
 
 /* How one coordinate of each position draws on the lattice. */
 typedef struct eco_blend_axis {

@@ -21,6 +21,7 @@ static bool prepare(eco_setup *setup, void *context) {
         self->colors[i].alpha = 255;
     }
     self->pitch = eco_blend_pitch(setup);
+    eco_blend_declare(setup, 0, self->pitch);
     self->edge = (float)eco_number(setup->with, "edge");
     return self->colors != NULL;
 }

@@ -42,6 +42,9 @@ static bool prepare(eco_setup *setup, void *context) {
         }
     }
     self->pitch = eco_blend_pitch(setup);
+    if (self->reliefs) {
+        eco_blend_declare(setup, BIOME, self->pitch);
+    }
     self->shore = (float)eco_number(setup->with, "shore");
     self->has_shores =
         eco_setup_layer(setup, WATER_DISTANCE) && eco_setup_layer(setup, WATER_LEVEL);

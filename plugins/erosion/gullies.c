@@ -138,6 +138,7 @@ static bool prepare(eco_setup *setup, void *state) {
     for (size_t octave = 0; octave < MOST_OCTAVES; octave++) {
         with->keys[octave] = (uint32_t)eco_hash(setup->stream, octave);
     }
+    eco_setup_samples(setup, 0, 2);
     return true;
 }
 

@@ -47,7 +47,7 @@ static bool read_clearances(eco_setup *setup, eco_scatter *self) {
         self->clearances[i] = (eco_clearance){
             eco_setup_typed_input(setup, layer->key, ECO_POINTS, 0, layer->key_place),
             layer->number};
-        sound &= self->clearances[i].input >= 0;
+        sound &= eco_setup_reach(setup, self->clearances[i].input, layer->number, layer->place);
     }
     return sound;
 }

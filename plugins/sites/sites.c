@@ -9,6 +9,12 @@ static bool succeeded(const eco_call *call, eco_mesh_status status) {
            eco_error(call->report, call->place, "%s", eco_mesh_problem(status));
 }
 
+static bool declare_count(eco_setup *setup, void *state) {
+    (void)state;
+    setup->sites = eco_number(setup->with, "count");
+    return true;
+}
+
 static bool place_sorted(eco_call *call, eco_positions points) {
     eco_positions *sites = eco_call_place_sites(call, points.count);
     if (!sites) {
@@ -100,6 +106,7 @@ static const eco_stage poisson_sites = {
          NULL, "(0, 1e10]", "m"},
         {"guard", ECO_BOOLEAN, "Adds a ring of sites just outside, so that faces cover the map",
          "true"}),
+    .prepare = declare_count,
     .run = run_poisson,
 };
 
@@ -123,6 +130,7 @@ static const eco_stage random_sites = {
     .kind = ECO_STAGE_SITES,
     .outputs = ECO_PORTS({"sites", ECO_SITES, "On which the region stages below it run"}),
     .params = ECO_PARAMS({"count", ECO_INTEGER, "How many", "1024", COUNT_RANGE}),
+    .prepare = declare_count,
     .run = run_random,
 };
 

@@ -77,7 +77,8 @@ struct eco_setup {
     size_t margin;    /* draw: the pixels that it needs on each side. 0 at first, 64 at most */
     double tile_size; /* feature: the side of the squares that it is asked for. 256 m at first */
     double
-        density; /* feature: the most points a m², so that too large an area is refused at once */
+        density;  /* feature: the most points a m², so that too large an area is refused at once */
+    double sites; /* sites: about how many it places, so that too many are refused at once */
 };
 
 /* Adds an input that reads `layer`, or finds the one that does, and returns its index. `place` is
@@ -86,6 +87,12 @@ ECO_API int eco_setup_input(eco_setup *setup, const char *layer, unsigned flags,
 /* The same, for a layer that must be of `type`. */
 ECO_API int eco_setup_typed_input(eco_setup *setup, const char *layer, eco_layer_type type,
                                   unsigned flags, eco_place place);
+/* Says that `run` samples an input at up to `count` other positions for each of its own. Chains of
+ * such stages multiply their work, and the host refuses those that would never end. */
+ECO_API void eco_setup_samples(eco_setup *setup, int input, double count);
+/* Says that `run` asks for an input's points up to `metres` beyond its own area. `place` is blamed
+ * if that is too far or they are too many. `input` may be a call's -1. */
+ECO_API bool eco_setup_reach(eco_setup *setup, int input, double metres, eco_place place);
 /* Adds an output, and returns its index. `port` is copied. */
 ECO_API int eco_setup_output(eco_setup *setup, const eco_port *port);
 /* Gives an output of points, lines or a mesh one more attribute, and returns its index. */
