@@ -5,6 +5,7 @@
 
 #include <ecotone/hash.h>
 #include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -188,6 +189,41 @@ static void a_damaged_file_gives_heights_or_one_error(void **state) {
     damage(picture.bytes, picture.size);
 }
 
+static void assert_round_trip(const buffer *file, const float *cells, int columns, int rows) {
+    assert_true(read_bytes(file->bytes, file->size));
+    assert_true(survey.columns == (size_t)columns && survey.rows == (size_t)rows);
+    assert_memory_equal(survey.heights, cells, survey.columns * survey.rows * sizeof *cells);
+}
+
+#define PRINT(file, ...) \
+    ((file).size += (size_t)snprintf((char *)(file).bytes + (file).size, \
+                                     sizeof(file).bytes - (file).size, __VA_ARGS__))
+
+static void random_grids_come_back_bit_for_bit(void **state) {
+    static const char *const gaps[] = {" ", "\t", "  "};
+    static const char *const ends[] = {"\n", "\r\n", " \n"};
+    for (uint64_t seed = 0; seed < 500; seed++) {
+        int columns = 1 + (int)(seed % 9);
+        int rows = 1 + (int)(seed / 9 % 9);
+        float cells[9 * 9];
+        buffer ascii = {{0}};
+        PRINT(ascii, "ncols %d\nnrows %d\n", columns, rows);
+        for (int i = 0; i < columns * rows; i++) {
+            uint64_t bits = eco_hash(seed, (uint64_t)i);
+            cells[i] = ldexpf((float)(eco_hash_unit(bits) - 0.5), (int)(bits % 60) - 30);
+            PRINT(ascii, bits & 64 ? "%.9g%s" : "%+.16E%s", cells[i],
+                  ((i + 1) % columns ? gaps : ends)[bits % 3]);
+        }
+        assert_round_trip(&ascii, cells, columns, rows);
+
+        buffer npy = {"\x93NUMPY\1\0\x3a\0", 10};
+        PRINT(npy, "{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d)}\n", rows, columns);
+        memcpy(npy.bytes + npy.size, cells, (size_t)(columns * rows) * sizeof *cells);
+        npy.size += (size_t)(columns * rows) * sizeof *cells;
+        assert_round_trip(&npy, cells, columns, rows);
+    }
+}
+
 #define SURVEY_TEST(name) cmocka_unit_test_setup_teardown(name, reset, release)
 
 int main(void) {
@@ -196,6 +232,7 @@ int main(void) {
         SURVEY_TEST(cells_with_no_data_take_the_given_height_unscaled),
         SURVEY_TEST(mistakes_in_ascii_grids_are_located),
         SURVEY_TEST(interlaced_pictures_of_every_small_size_are_read),
+        SURVEY_TEST(random_grids_come_back_bit_for_bit),
         SURVEY_TEST(a_damaged_file_gives_heights_or_one_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
