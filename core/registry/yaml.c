@@ -160,8 +160,11 @@ static void report_syntax(reader *yaml) {
         context = eco_loader_format(yaml->loader, ", %s that starts on line %zu", parser->context,
                                     parser->context_mark.line + 1);
     }
+    const char *cure = strstr(parser->problem, "cannot start any token")
+                           ? ": quote text that starts with `, @ or %, and remove any ``` fence"
+                           : "";
     eco_loader_error(yaml->loader, place_at(yaml, line, parser->problem_mark.column),
-                     "this is not valid YAML: %s%s", parser->problem, context);
+                     "this is not valid YAML: %s%s%s", parser->problem, context, cure);
 }
 
 static bool advance(reader *yaml) {

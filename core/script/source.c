@@ -92,7 +92,9 @@ static void add_cure(lua_State *lua) {
         {"near '&'", ": Lua writes \"and\" for &&"},
         {"near '|'", ": Lua writes \"or\" for ||"},
         {"near '$'", ": give the stage params: {NAME: $NAME}, and write params.NAME"},
-        {"near '<\\194>'", ": this may be a no-break space; type a plain one"}};
+        {"near '<\\194>'", ": this may be a no-break space; type a plain one"},
+        {"near '<\\", ": outside quotes and comments Lua takes only ASCII; look for a curly quote "
+                      "or an accent"}};
     const char *message = lua_tostring(lua, -1);
     for (size_t i = 0; message && i < ECO_COUNT(cures); i++) {
         if (strstr(message, cures[i][0])) {

@@ -18,7 +18,7 @@ trees:
     species: {apple: {weight: 3}}
   grove:
     density: 1000
-    min_spacing: 2.5
+    min_spacing: 1.5
     species: {apple: {weight: 3}}
 worlds:
   farm:
@@ -37,7 +37,7 @@ biome "farm/knoll" {
   trees = "grove",
 }
 """
-GROVE = "    density: 1000\n    min_spacing: 2.5\n    species: {apple: {weight: 3}}\n"
+GROVE = "    density: 1000\n    min_spacing: 1.5\n    species: {apple: {weight: 3}}\n"
 
 # The command keeps the C locale, so this plugin adopts the user's, as a game might.
 ADOPT_LOCALE = """
@@ -74,7 +74,7 @@ SAME = {
     "no last line break": both(str.rstrip),
     "document marks": files(f"---\n{YAML}...\n"),
     "anchors and merges": files(YAML.replace("orchard:", "orchard: &rows").replace(
-        GROVE, "    <<: *rows\n    min_spacing: 2.5\n")),
+        GROVE, "    <<: *rows\n    min_spacing: 1.5\n")),
     "quoted numbers": edited("0.5", '"0.5"'),
     "an exponent": edited("1000", "1e3"),
     "no leading zero": edited("0.5", ".5"),
@@ -92,6 +92,9 @@ AMBIGUOUS = [
     (edited('"#ff0000"', "#ff0000"), "farm.yaml:3:", "an unquoted # starts a comment"),
     (edited("min_spacing", "density"), "farm.yaml:7:", 'duplicate key "density"'),
     (edited("min_spacing", "minSpacing"), "farm.yaml:7:", '(did you mean "min_spacing"?)'),
+    (files(f"```yaml\n{YAML}```\n"), "farm.yaml:1:", "remove any ``` fence"),
+    (files(lua=LUA.replace('"grove"', "“grove”")), "farm.lua:4:", "a curly quote"),
+    (files(lua=LUA.replace("  suits", "\u00a0 suits")), "farm.lua:3:", "a no-break space"),
 ]
 
 
