@@ -33,6 +33,8 @@ typedef struct eco_job {
     bool luals;
     bool man;
     bool completion;
+    double position[2]; /* --at or --from, if `positioned` */
+    bool positioned;
 
     eco_arena *arena;
     eco_report *report;
@@ -67,6 +69,7 @@ extern const eco_command *const eco_commands[]; /* ends with NULL */
 
 extern const eco_command eco_check_command;
 extern const eco_command eco_diff_command;
+extern const eco_command eco_explain_command;
 extern const eco_command eco_generate_command;
 extern const eco_command eco_list_command;
 extern const eco_command eco_sheet_command;
@@ -77,6 +80,7 @@ extern const eco_command eco_new_command;
 
 extern const eco_option *const eco_common_options[];
 extern const eco_option eco_area_option;
+extern const eco_option eco_at_option;
 extern const eco_option eco_export_option;
 extern const eco_option eco_layers_option;
 extern const eco_option eco_output_option;

@@ -109,6 +109,11 @@ static const char *read_area(eco_job *job, const char *value) {
     return NULL;
 }
 
+static const char *read_position(eco_job *job, const char *value) {
+    job->positioned = read_numbers(value, job->position, ECO_COUNT(job->position));
+    return job->positioned ? NULL : "X,Z in metres";
+}
+
 static const char *read_formats(eco_job *job, const char *value) {
     return append_names(job, &job->request.formats, &job->request.format_count, value);
 }
@@ -144,6 +149,7 @@ const eco_option *const eco_common_options[] = {
 
 const eco_option eco_area_option = {
     "--area", NULL, "X,Z,W,H", "North-west corner and size in m (default: the world's)", read_area};
+const eco_option eco_at_option = {"--at", NULL, "X,Z", "The position, in m", read_position};
 const eco_option eco_export_option = {
     "--export", NULL, "LIST", "Formats, from \"ecotone list exports\" (default png)", read_formats};
 const eco_option eco_layers_option = {

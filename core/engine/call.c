@@ -45,6 +45,14 @@ bool eco_running_run(eco_running *running) {
     return sound;
 }
 
+bool eco_running_explain(eco_running *running) {
+    const eco_node *node = running->node;
+    eco_mark mark = eco_arena_mark(running->worker->scratch);
+    bool sound = conclude(running, node->stage->explain(&running->call, node->state));
+    eco_arena_rewind(running->worker->scratch, mark);
+    return sound;
+}
+
 void *eco_running_misuse(eco_running *running, const char *what) {
     eco_error(running->call.report, running->call.place, "stage \"%s\" %s", running->node->use.name,
               what);

@@ -13,12 +13,15 @@ typedef struct eco_running {
     eco_arena *keep;              /* sites, region and feature: where results go */
     struct eco_product *products; /* likewise, by slot */
     struct eco_output *output;    /* export */
+    const eco_question *question; /* in `explain` */
 } eco_running;
 
 /* Fills in what every kind of stage gets. */
 void eco_running_begin(eco_running *running, eco_worker *worker, const eco_node *node);
 /* Runs the stage, checks what it wrote, and rewinds its scratch. */
 bool eco_running_run(eco_running *running);
+/* The same for its `explain`, which writes nothing. */
+bool eco_running_explain(eco_running *running);
 /* Fails the request because a stage used the API wrongly. Returns NULL. */
 void *eco_running_misuse(eco_running *running, const char *what);
 /* The version that an input reads; NULL, after failing the request, if there is none. */

@@ -49,8 +49,7 @@ ECO_KERNEL(spread_axes, (const eco_batch *batch, double *restrict x, double *res
     }
 }
 
-/* Stages always get `x` and `z`. A frame that only reads regions never needs them. */
-static bool spell_out_positions(eco_frame *frame) {
+bool eco_frame_spell_out(eco_frame *frame) {
     eco_batch *batch = &frame->batch;
     if (batch->x) {
         return true;
@@ -148,7 +147,7 @@ static bool run_on_frame(eco_frame *frame, const eco_node *node, void **outputs)
             return false;
         }
     }
-    if (!spell_out_positions(frame)) {
+    if (!eco_frame_spell_out(frame)) {
         return false;
     }
     running.call.batch = frame->batch;

@@ -24,6 +24,8 @@ typedef struct eco_frame {
 
 /* Makes room for what will be worked out. */
 bool eco_frame_open(eco_frame *frame);
+/* Gives its batch `x` and `z`. Stages always get them; a frame that only reads regions need not. */
+bool eco_frame_spell_out(eco_frame *frame);
 /* A version's values at the frame's positions; NULL if the request fails. */
 const void *eco_frame_pull(eco_frame *frame, const eco_version *version);
 

@@ -1,4 +1,6 @@
 /* The requests of the public API that return values, points, lines and meshes. */
+#include "engine/sample.h"
+
 #include "engine/region.h"
 #include "engine/shapes.h"
 
@@ -35,7 +37,7 @@ static bool axis_is_sound(const double *positions, size_t count, bool rising) {
     return sound;
 }
 
-static bool check_batch(const eco_batch *batch, eco_report *report) {
+bool eco_check_batch(const eco_batch *batch, eco_report *report) {
     bool sound = batch->columns > 0 ? batch->count == batch->columns * batch->rows &&
                                           axis_is_sound(batch->column_x, batch->columns, true) &&
                                           axis_is_sound(batch->row_z, batch->rows, true)
@@ -99,7 +101,7 @@ bool eco_world_sample_grid(eco_world *world, const eco_grid *grid, size_t count,
 bool eco_world_sample(eco_world *world, const eco_batch *batch, size_t count,
                       const char *const *layers, void *const *values,
                       const eco_listener *listener) {
-    return check_batch(batch, listener->report) &&
+    return eco_check_batch(batch, listener->report) &&
            request_sample(world, batch, NULL, count, layers, values, listener);
 }
 

@@ -1,35 +1,9 @@
 /* Biomes with `where` or `suits` claim ground: by priority, then score, then name. */
-#include "biomes.h"
+#include "claims.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { EARLIER, WATER };
-
-typedef struct condition {
-    int input;
-    float min; /* on a field */
-    float max;
-    size_t label_count; /* on labels; 0 on a field */
-    eco_label *labels;
-} condition;
-
-typedef struct claim {
-    const char *name;
-    eco_label label;
-    double priority;
-    size_t condition_count;
-    condition *conditions;
-    const eco_program *suits;
-} claim;
-
-typedef struct state {
-    size_t claim_count;
-    claim *claims; /* in the order in which they win */
-    size_t input_count;
-    eco_label *relabelled; /* from the earlier layer's labels */
-} state;
 
 static bool read_names(eco_setup *setup, const eco_value *names, condition *test) {
     const eco_layer *layer = eco_setup_layer(setup, test->input);
@@ -62,13 +36,17 @@ static bool read_condition(eco_setup *setup, const eco_value *written, condition
                                                        on_labels ? ECO_LABELS : ECO_FIELD,
                                                        ECO_ON_DEMAND, written->key_place),
                         .min = on_labels ? 0 : (float)eco_number_or(written, "min", -INFINITY),
-                        .max = on_labels ? 0 : (float)eco_number_or(written, "max", INFINITY)};
+                        .max = on_labels ? 0 : (float)eco_number_or(written, "max", INFINITY),
+                        .written = written};
     return test->input >= 0 && (!on_labels || read_names(setup, written, test));
 }
 
 static bool read_claim(eco_setup *setup, const eco_value *where, const eco_value *suits,
                        claim *biome) {
-    biome->priority = eco_setup_key(setup, "biomes", biome->name, "priority")->number;
+    const eco_value *priority = eco_setup_key(setup, "biomes", biome->name, "priority");
+    biome->priority = priority->number;
+    biome->priority_place = priority->place;
+    biome->place = (where ? where : suits)->key_place;
     biome->conditions = ECO_TAKE(setup->arena, condition, eco_count(where) + 1);
     if (!biome->conditions) {
         return false;
@@ -83,6 +61,7 @@ static bool read_claim(eco_setup *setup, const eco_value *where, const eco_value
             read_condition(setup, where->items[i], &biome->conditions[biome->condition_count++]);
     }
     if (suits) {
+        biome->suits_place = suits->place;
         biome->suits = eco_setup_function(setup, suits, ECO_RESULT_SCORE,
                                           eco_biome_stream(setup, biome->name));
         sound &= biome->suits != NULL;
@@ -122,6 +101,7 @@ static bool read_claims(eco_setup *setup, state *self) {
     if (!self->claims) {
         return false;
     }
+    self->members = members;
     bool sound = true;
     for (size_t i = 0; i < members->count; i++) {
         const eco_value *where = eco_setup_key(setup, "biomes", members->names[i], "where");
@@ -160,6 +140,7 @@ static bool name_labels(eco_setup *setup, state *self, eco_labels earlier) {
     for (size_t i = 0; labels && i < self->claim_count; i++) {
         self->claims[i].label = (eco_label)eco_label_find(labels, self->claims[i].name);
     }
+    self->labels = labels;
     return labels != NULL;
 }
 
@@ -220,6 +201,14 @@ ECO_KERNEL(keep_labelled,
     }
 }
 
+void eco_apply_condition(const condition *test, const void *values, size_t count, uint8_t *mask) {
+    if (test->label_count > 0) {
+        keep_labelled(mask, values, test, count);
+    } else {
+        keep_in_range(mask, values, test->min, test->max, count);
+    }
+}
+
 typedef struct contest {
     size_t count;
     eco_label *winners;
@@ -277,12 +266,7 @@ static bool press_claim(eco_call *call, contest *all, const claim *biome, const 
     memcpy(all->mask, all->open, all->count);
     for (size_t i = 0; i < biome->condition_count; i++) {
         const condition *test = &biome->conditions[i];
-        const void *values = all->inputs[test->input].values;
-        if (test->label_count > 0) {
-            keep_labelled(all->mask, values, test, all->count);
-        } else {
-            keep_in_range(all->mask, values, test->min, test->max, all->count);
-        }
+        eco_apply_condition(test, all->inputs[test->input].values, all->count, all->mask);
     }
     if (!memchr(all->mask, 1, all->count)) {
         return true;
@@ -311,11 +295,10 @@ static bool fill_rest(eco_call *call, const state *self, const contest *all) {
     return true;
 }
 
-static bool run(eco_call *call, const void *context) {
-    const state *self = context;
+const double *eco_hold_contest(eco_call *call, const state *self, eco_label *winners) {
     size_t count = call->batch.count;
     contest all = {count,
-                   memset(call->out[0], 0, count * sizeof(eco_label)),
+                   memset(winners, 0, count * sizeof(eco_label)),
                    ECO_CLEAR(call->scratch, double, count),
                    ECO_TAKE(call->scratch, uint8_t, count),
                    ECO_CLEAR(call->scratch, uint8_t, count),
@@ -323,7 +306,7 @@ static bool run(eco_call *call, const void *context) {
                    ECO_CLEAR(call->scratch, reading, self->input_count)};
     double *ones = ECO_TAKE(call->scratch, double, count);
     if (eco_arena_failed(call->scratch)) {
-        return false;
+        return NULL;
     }
     memset(all.open, 1, count);
     for (size_t i = 0; i < count; i++) {
@@ -332,17 +315,21 @@ static bool run(eco_call *call, const void *context) {
     for (size_t i = 0; i < self->claim_count; i++) {
         const claim *biome = &self->claims[i];
         if (!press_claim(call, &all, biome, ones)) {
-            return false;
+            return NULL;
         }
         if (all.changed && (i + 1 == self->claim_count || biome[1].priority != biome->priority)) {
             close_won(all.open, all.won, count);
             all.changed = false;
             if (!memchr(all.open, 1, count)) {
-                return true;
+                return all.best;
             }
         }
     }
-    return fill_rest(call, self, &all);
+    return fill_rest(call, self, &all) ? all.best : NULL;
+}
+
+static bool run(eco_call *call, const void *context) {
+    return eco_hold_contest(call, context, call->out[0]) != NULL;
 }
 
 const eco_stage eco_claims_step = {
@@ -368,5 +355,6 @@ const eco_stage eco_claims_step = {
     .state_size = sizeof(state),
     .prepare = prepare,
     .run = run,
+    .explain = eco_explain_claims,
     .next = &eco_relief_step,
 };

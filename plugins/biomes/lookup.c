@@ -16,6 +16,8 @@ typedef struct state {
     const eco_program *when; /* NULL if the table applies everywhere */
     int earlier;             /* the input that holds elsewhere, or -1 for the default biome */
     eco_label *kept;         /* by that input's label */
+    const eco_value *table;
+    const eco_labels *labels;
 } state;
 
 static int compare_bands(const void *left, const void *right) {
@@ -70,6 +72,14 @@ static bool find_others(eco_setup *setup, state *self, eco_labels *others) {
     return self->earlier >= 0 && self->when;
 }
 
+static const eco_value *written_cell(const state *self, size_t index) {
+    const eco_value *row =
+        eco_get(eco_get(self->table, "cells"), self->rows.bands[index / self->columns.count]->key);
+    return row->type == ECO_MAP
+               ? eco_get(row, self->columns.bands[index % self->columns.count]->key)
+               : row;
+}
+
 static bool prepare(eco_setup *setup, void *context) {
     state *self = context;
     const eco_value *table = eco_setup_resolve(setup, "tables", eco_get(setup->with, "table"));
@@ -79,6 +89,7 @@ static bool prepare(eco_setup *setup, void *context) {
     if (!table || !read_axis(setup, eco_get(table, "columns"), &self->columns) || !sound) {
         return false;
     }
+    self->table = table;
     size_t count = self->rows.count * self->columns.count;
     size_t total = count + others.count;
     const char **names = ECO_TAKE(setup->arena, const char *, total);
@@ -87,11 +98,7 @@ static bool prepare(eco_setup *setup, void *context) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        const eco_value *cell =
-            eco_get(eco_get(table, "cells"), self->rows.bands[i / self->columns.count]->key);
-        if (cell->type == ECO_MAP) {
-            cell = eco_get(cell, self->columns.bands[i % self->columns.count]->key);
-        }
+        const eco_value *cell = written_cell(self, i);
         sound &= eco_setup_exists(setup, "biomes", cell);
         names[i] = eco_plain_name(cell->text);
     }
@@ -103,6 +110,7 @@ static bool prepare(eco_setup *setup, void *context) {
     for (size_t i = 0; labels && i < total; i++) {
         self->cells[i] = (eco_label)eco_label_find(labels, names[i]);
     }
+    self->labels = labels;
     return labels != NULL;
 }
 
@@ -129,20 +137,161 @@ static bool keep_others(eco_call *call, const state *self) {
     return applies != NULL;
 }
 
+static const uint32_t *find_cells(eco_call *call, const state *self) {
+    size_t count = call->batch.count;
+    uint32_t *cells = ECO_CLEAR(call->scratch, uint32_t, count);
+    if (cells) {
+        add_bands(&self->rows, call->in[self->rows.input], (uint32_t)self->columns.count, count,
+                  cells);
+        add_bands(&self->columns, call->in[self->columns.input], 1, count, cells);
+    }
+    return cells;
+}
+
 static bool run(eco_call *call, const void *context) {
     const state *self = context;
     size_t count = call->batch.count;
-    uint32_t *cells = ECO_CLEAR(call->scratch, uint32_t, count);
+    const uint32_t *cells = find_cells(call, self);
     if (!cells) {
         return false;
     }
-    add_bands(&self->rows, call->in[self->rows.input], (uint32_t)self->columns.count, count, cells);
-    add_bands(&self->columns, call->in[self->columns.input], 1, count, cells);
     eco_label *out = call->out[0];
     for (size_t i = 0; i < count; i++) {
         out[i] = self->cells[cells[i]];
     }
     return !self->when || keep_others(call, self);
+}
+
+/* ---- Reasons --------------------------------------------------------------------------------- */
+
+/* How a position's value stands to a band: "rain is 712 (wet: from 680)". */
+static const char *describe_band(eco_call *call, const axis *by, size_t band, size_t position,
+                                 bool inside) {
+    float value = ((const float *)call->in[by->input])[position];
+    const eco_value *floor = band > 0 ? by->bands[band - 1] : NULL;
+    const eco_value *ceiling = band + 1 < by->count ? by->bands[band] : NULL;
+    const char *limits = floor && ceiling ? eco_arena_format(call->scratch, "from %g, below %g",
+                                                             floor->number, ceiling->number)
+                         : floor   ? eco_arena_format(call->scratch, "from %g", floor->number)
+                         : ceiling ? eco_arena_format(call->scratch, "below %g", ceiling->number)
+                                   : "any";
+    double edge = ceiling && (inside || value >= eco_band_limit(ceiling)) ? eco_band_limit(ceiling)
+                  : floor                                                 ? eco_band_limit(floor)
+                                                                          : value;
+    return limits ? eco_arena_format(call->scratch, "%s is %s, %s %s (%s)",
+                                     eco_call_input_name(call, by->input),
+                                     eco_call_figure(call, value, edge), inside ? "so" : "not",
+                                     by->bands[band]->key, limits)
+                  : NULL;
+}
+
+/* Of a cell, at a position that lies in the cell `own`. If they differ, only what differs is told.
+ */
+static bool tell_cell(eco_call *call, const state *self, eco_finding finding, size_t cell,
+                      size_t own) {
+    const axis *axes[] = {&self->rows, &self->columns};
+    size_t width = self->columns.count;
+    size_t bands[] = {cell / width, cell % width};
+    size_t own_bands[] = {own / width, own % width};
+    const char *parts[] = {"", ""};
+    for (size_t i = 0; i < ECO_COUNT(axes) && axes[i]->bands; i++) {
+        finding.facts[2 * i] =
+            (eco_fact){i ? "column" : "row", .text = axes[i]->bands[bands[i]]->key};
+        finding.facts[2 * i + 1] =
+            (eco_fact){i ? "column_value" : "row_value",
+                       ((const float *)call->in[axes[i]->input])[finding.position]};
+        if (cell == own || bands[i] != own_bands[i]) {
+            parts[i] = describe_band(call, axes[i], bands[i], finding.position, cell == own);
+        }
+    }
+    finding.place = written_cell(self, cell)->place;
+    return parts[0] && parts[1] &&
+           eco_call_tell(call, finding, "its %scell is %s%s%s: %s%s%s",
+                         cell == own ? "" : "nearest ", finding.facts[0].text,
+                         self->columns.bands ? "/" : "",
+                         self->columns.bands ? finding.facts[2].text : "", parts[0],
+                         *parts[0] && *parts[1] ? "; " : "", parts[1]);
+}
+
+/* Of the cells that hold a biome, the one that is fewest bands from `own`; SIZE_MAX if none does.
+ */
+static size_t nearest_cell(const state *self, size_t label, size_t own, double *distance) {
+    long width = (long)self->columns.count;
+    size_t best = SIZE_MAX;
+    *distance = INFINITY;
+    for (long cell = 0; cell < (long)self->rows.count * width; cell++) {
+        if (self->cells[cell] == label) {
+            long steps =
+                labs(cell / width - (long)own / width) + labs(cell % width - (long)own % width);
+            best = (double)steps < *distance ? (size_t)cell : best;
+            *distance = fmin(*distance, (double)steps);
+        }
+    }
+    return best;
+}
+
+static bool tell_biome(eco_call *call, const state *self, const uint32_t *cells,
+                       const double *applies, size_t label, uint8_t *mask) {
+    static const char *const verdicts[] = {"lost", "won"};
+    for (size_t won = 0; won < ECO_COUNT(verdicts); won++) {
+        for (size_t i = 0; i < call->batch.count; i++) {
+            mask[i] = (!applies || applies[i] > 0) && (self->cells[cells[i]] == label) == won;
+        }
+        eco_finding finding = {"biome",       self->labels->names[label],
+                               verdicts[won], "cell",
+                               .mask = mask,  .eligible = won};
+        if (eco_call_example(call, NULL, &finding)) {
+            size_t own = cells[finding.position];
+            size_t cell = nearest_cell(self, label, own, &finding.shortfall);
+            if (cell != SIZE_MAX && !tell_cell(call, self, finding, cell, own)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Of the ground that `when` leaves out. */
+static bool tell_other(eco_call *call, const state *self, const double *applies, size_t label,
+                       uint8_t *mask) {
+    const eco_label *out = call->out[0];
+    double distance = 0;
+    bool tabled = nearest_cell(self, label, 0, &distance) != SIZE_MAX;
+    bool sound = true;
+    for (int won = !tabled; sound && won <= 1; won++) {
+        for (size_t i = 0; i < call->batch.count; i++) {
+            mask[i] = !(applies[i] > 0) && (out[i] == label) == won;
+        }
+        eco_finding finding = {"biome",
+                               self->labels->names[label],
+                               won ? "won" : "lost",
+                               "when",
+                               eco_get(call->with, "when")->key_place,
+                               .mask = mask,
+                               .eligible = won};
+        sound = !eco_call_example(call, NULL, &finding) ||
+                eco_call_tell(call, finding, "the table's `when` does not hold%s",
+                              !won                 ? ""
+                              : self->earlier >= 0 ? ", so the earlier choice stays"
+                                                   : ", and it is the default");
+    }
+    return sound;
+}
+
+static bool explain(eco_call *call, const void *context) {
+    const state *self = context;
+    if (!eco_call_asks(call, "biome")) {
+        return true;
+    }
+    const uint32_t *cells = find_cells(call, self);
+    const double *applies = self->when ? eco_call_function(call, self->when, NULL) : NULL;
+    uint8_t *mask = ECO_TAKE(call->scratch, uint8_t, call->batch.count);
+    bool sound = cells && mask && (applies || !self->when);
+    for (size_t label = 0; sound && label < self->labels->count; label++) {
+        sound = tell_biome(call, self, cells, applies, label, mask) &&
+                (!applies || tell_other(call, self, applies, label, mask));
+    }
+    return sound;
 }
 
 const eco_stage eco_table_stage = {
@@ -161,4 +310,5 @@ const eco_stage eco_table_stage = {
     .state_size = sizeof(state),
     .prepare = prepare,
     .run = run,
+    .explain = explain,
 };

@@ -16,6 +16,8 @@ typedef struct ideal {
 typedef struct candidate {
     ideal *ideals;
     double strength;
+    const char *name;
+    eco_place place;
 } candidate;
 
 typedef struct state {
@@ -51,6 +53,8 @@ static bool read_candidate(eco_setup *setup, state *self, const char *name, cons
     const eco_value *const *axes = eco_get(setup->with, "axes")->items;
     bool by_gradients = (method)eco_number(setup->with, "method") == BY_GRADIENTS;
     biome->strength = by_gradients ? eco_setup_key(setup, "biomes", name, "strength")->number : 1;
+    biome->name = name;
+    biome->place = wishes->key_place;
     biome->ideals = ECO_CLEAR(setup->arena, ideal, self->axis_count);
     bool sound = biome->ideals != NULL;
     for (size_t i = 0; biome->ideals && i < self->axis_count; i++) {
@@ -120,12 +124,16 @@ ECO_KERNEL(add_squares,
     }
 }
 
+ECO_INLINE double distance_of(double sum, double strength) {
+    return sqrt(sum) / strength;
+}
+
 ECO_KERNEL(keep_nearer,
            (const double *sums, double strength, eco_label label, size_t count,
             double *restrict least, eco_label *restrict winners),
            (sums, strength, label, count, least, winners)) {
     for (size_t i = 0; i < count; i++) {
-        double distance = sqrt(sums[i]) / strength;
+        double distance = distance_of(sums[i], strength);
         bool nearer = distance < least[i];
         winners[i] = nearer ? label : winners[i];
         least[i] = nearer ? distance : least[i];
@@ -184,6 +192,24 @@ static const eco_label *shortlist(eco_call *call, const state *self, size_t *cou
     return labels;
 }
 
+static void add_axis(const eco_call *call, const state *self, const candidate *biome, size_t axis,
+                     float *greys, double *sums) {
+    const ideal *wish = &biome->ideals[axis];
+    const float *values = call->in[self->inputs[axis]];
+    if (wish->gradient) {
+        eco_gradient_numbers(wish->gradient, values, call->batch.count, greys);
+    }
+    add_squares(wish->gradient ? greys : values, wish->value, call->batch.count, sums);
+}
+
+static void sum_squares(const eco_call *call, const state *self, const candidate *biome,
+                        float *greys, double *sums) {
+    memset(sums, 0, call->batch.count * sizeof *sums);
+    for (size_t axis = 0; axis < self->axis_count; axis++) {
+        add_axis(call, self, biome, axis, greys, sums);
+    }
+}
+
 static bool run(eco_call *call, const void *context) {
     const state *self = context;
     size_t count = call->batch.count;
@@ -203,18 +229,102 @@ static bool run(eco_call *call, const void *context) {
     }
     for (size_t i = 0; listed > 1 && i < listed; i++) {
         const candidate *biome = &self->candidates[labels[i]];
-        memset(sums, 0, count * sizeof *sums);
-        for (size_t axis = 0; axis < self->axis_count; axis++) {
-            const ideal *wish = &biome->ideals[axis];
-            const float *values = call->in[self->inputs[axis]];
-            if (wish->gradient) {
-                eco_gradient_numbers(wish->gradient, values, count, greys);
-            }
-            add_squares(wish->gradient ? greys : values, wish->value, count, sums);
-        }
+        sum_squares(call, self, biome, greys, sums);
         keep_nearer(sums, biome->strength, labels[i], count, least, winners);
     }
     return true;
+}
+
+/* ---- Reasons --------------------------------------------------------------------------------- */
+
+typedef struct inquiry {
+    eco_call *call;
+    const state *self;
+    double *least; /* the winner's distance */
+    double *sums;
+    double *shortfalls;
+    float *greys;
+    uint8_t *mask;
+} inquiry;
+
+/* The axis that adds most to a biome's distance at a position. */
+static size_t worst_axis(const inquiry *all, const candidate *biome, size_t position) {
+    size_t worst = 0;
+    double most = 0;
+    for (size_t axis = 0; axis < all->self->axis_count; axis++) {
+        memset(all->shortfalls, 0, all->call->batch.count * sizeof *all->shortfalls);
+        add_axis(all->call, all->self, biome, axis, all->greys, all->shortfalls);
+        worst = all->shortfalls[position] > most ? axis : worst;
+        most = fmax(most, all->shortfalls[position]);
+    }
+    return worst;
+}
+
+static bool tell_candidate(const inquiry *all, size_t label, bool won) {
+    eco_call *call = all->call;
+    const candidate *biome = &all->self->candidates[label];
+    const eco_label *winners = call->out[0];
+    for (size_t i = 0; i < call->batch.count; i++) {
+        all->mask[i] = (winners[i] == label) == won;
+        all->shortfalls[i] = distance_of(all->sums[i], biome->strength) - all->least[i];
+    }
+    eco_finding finding = {"biome",      biome->name,       won ? "won" : "lost", "distance",
+                           biome->place, .mask = all->mask, .eligible = won};
+    if (!eco_call_example(call, all->shortfalls, &finding)) {
+        return true;
+    }
+    double distance = distance_of(all->sums[finding.position], biome->strength);
+    double least = all->least[finding.position];
+    finding.facts[0] = (eco_fact){"distance", distance};
+    if (won) {
+        return eco_call_tell(call, finding, "it is the nearest, at a distance of %.5g", distance);
+    }
+    const char *winner = all->self->candidates[winners[finding.position]].name;
+    finding.facts[1] = (eco_fact){"winner", .text = winner};
+    finding.facts[2] = (eco_fact){"winner_distance", least};
+    if (distance == least) {
+        finding.rule = "name";
+        finding.eligible = true;
+        return eco_call_tell(call, finding, "%s is as near, at %.5g, and its name comes first",
+                             winner, least);
+    }
+    const char *axis =
+        eco_call_input_name(call, all->self->inputs[worst_axis(all, biome, finding.position)]);
+    finding.facts[3] = (eco_fact){"axis", .text = axis};
+    return eco_call_tell(call, finding, "its distance is %s, most of all in %s, against %s for %s",
+                         eco_call_figure(call, distance, least), axis,
+                         eco_call_figure(call, least, distance), winner);
+}
+
+static bool explain(eco_call *call, const void *context) {
+    const state *self = context;
+    size_t count = call->batch.count;
+    if (!eco_call_asks(call, "biome")) {
+        return true;
+    }
+    inquiry all = {call,
+                   self,
+                   ECO_TAKE(call->scratch, double, count),
+                   ECO_TAKE(call->scratch, double, count),
+                   ECO_TAKE(call->scratch, double, count),
+                   ECO_TAKE(call->scratch, float, count),
+                   ECO_TAKE(call->scratch, uint8_t, count)};
+    const eco_label *winners = call->out[0];
+    bool sound = !eco_arena_failed(call->scratch);
+    for (size_t label = 0; sound && label < self->candidate_count; label++) {
+        const candidate *biome = &self->candidates[label];
+        sum_squares(call, self, biome, all.greys, all.sums);
+        for (size_t i = 0; i < count; i++) {
+            if (winners[i] == label) {
+                all.least[i] = distance_of(all.sums[i], biome->strength);
+            }
+        }
+    }
+    for (size_t label = 0; sound && label < self->candidate_count; label++) {
+        sum_squares(call, self, &self->candidates[label], all.greys, all.sums);
+        sound = tell_candidate(&all, label, true) && tell_candidate(&all, label, false);
+    }
+    return sound;
 }
 
 const eco_stage eco_nearest_stage = {
@@ -231,4 +341,5 @@ const eco_stage eco_nearest_stage = {
     .state_size = sizeof(state),
     .prepare = prepare,
     .run = run,
+    .explain = explain,
 };

@@ -12,6 +12,7 @@ static const float FREEBOARD = 0.05F;
 
 typedef struct state {
     const eco_program **reliefs; /* by label; NULL if no biome has one */
+    eco_place *places;           /* of the reliefs, by label */
     eco_pitch pitch;
     float shore;
     bool has_shores;
@@ -31,12 +32,14 @@ static bool prepare(eco_setup *setup, void *context) {
     state *self = context;
     const eco_labels *biomes = &eco_setup_layer(setup, BIOME)->labels;
     const eco_program **reliefs = ECO_CLEAR(setup->arena, const eco_program *, biomes->count);
+    self->places = ECO_CLEAR(setup->arena, eco_place, biomes->count);
     bool sound = reliefs != NULL;
-    for (size_t i = 0; reliefs && i < biomes->count; i++) {
+    for (size_t i = 0; reliefs && self->places && i < biomes->count; i++) {
         const eco_value *relief = eco_setup_key(setup, "biomes", biomes->names[i], "relief");
         if (relief) {
             reliefs[i] = eco_setup_function(setup, relief, ECO_RESULT_NUMBER,
                                             eco_biome_stream(setup, biomes->names[i]));
+            self->places[i] = relief->place;
             sound &= reliefs[i] != NULL;
             self->reliefs = reliefs;
         }
@@ -80,7 +83,31 @@ static void find_weights(const eco_blend *blend, size_t biome, float *chosen, fl
     chosen[biome] = 0;
 }
 
-/* Sets `*any` if it adds anything to `sum`. */
+/* `metres` is NULL for a biome with no relief. */
+static bool tell_weights(eco_call *call, const state *self, eco_label biome, const float *weights,
+                         const double *metres) {
+    const char *name = eco_call_layer(call, BIOME)->labels.names[biome];
+    bool sound = true;
+    for (size_t i = 0; sound && i < call->batch.count; i++) {
+        eco_finding finding = {
+            "relief",
+            name,
+            "blends",
+            "blend",
+            self->places[biome],
+            i,
+            .facts = {{"weight", weights[i]}, {"relief", metres ? metres[i] : 0}}};
+        if (weights[i] > 0) {
+            sound = metres ? eco_call_tell(call, finding, "a weight of %.3g, on a relief of %.5g m",
+                                           weights[i], metres[i])
+                           : eco_call_tell(call, finding, "a weight of %.3g, and no relief",
+                                           weights[i]);
+        }
+    }
+    return sound;
+}
+
+/* Sets `*any` if it adds anything to `sum`. In `explain` it also tells of each biome. */
 static bool add_reliefs(eco_call *call, const state *self, float *sum, bool *any) {
     size_t count = call->batch.count;
     eco_blend blend;
@@ -93,21 +120,25 @@ static bool add_reliefs(eco_call *call, const state *self, float *sum, bool *any
     if (!chosen || !weights || !mask) {
         return false;
     }
+    bool telling = eco_call_asks(call, "relief");
     for (size_t i = 0; i < blend.biome_count; i++) {
-        const eco_program *relief = self->reliefs[blend.biomes[i]];
-        if (!relief) {
+        const eco_program *relief = self->reliefs ? self->reliefs[blend.biomes[i]] : NULL;
+        if (!relief && !telling) {
             continue;
         }
         find_weights(&blend, i, chosen, weights);
         mark_weighted(weights, count, mask);
         eco_mark mark = eco_arena_mark(call->scratch);
-        const double *metres = eco_call_function(call, relief, mask);
-        if (!metres) {
+        const double *metres = relief ? eco_call_function(call, relief, mask) : NULL;
+        if ((relief && !metres) ||
+            (telling && !tell_weights(call, self, blend.biomes[i], weights, metres))) {
             return false;
         }
-        add_weighted(metres, weights, count, sum);
+        if (metres) {
+            add_weighted(metres, weights, count, sum);
+            *any = true;
+        }
         eco_arena_rewind(call->scratch, mark);
-        *any = true;
     }
     return true;
 }
@@ -160,6 +191,32 @@ static bool run(eco_call *call, const void *context) {
     return true;
 }
 
+static bool explain(eco_call *call, const void *context) {
+    if (!eco_call_asks(call, "relief")) {
+        return true;
+    }
+    float *sum = ECO_CLEAR(call->scratch, float, call->batch.count);
+    const float *before = call->in[HEIGHT];
+    const float *after = call->out[0];
+    bool any = false;
+    bool sound = sum && add_reliefs(call, context, sum, &any);
+    for (size_t i = 0; sound && any && i < call->batch.count; i++) {
+        float start = before ? before[i] : 0;
+        bool faded = start + sum[i] != after[i];
+        eco_finding finding = {
+            "relief",
+            "all",
+            "adds",
+            faded ? "shore" : "sum",
+            call->place,
+            i,
+            .facts = {{"relief", sum[i]}, {"before", start}, {"after", after[i]}}};
+        sound = eco_call_tell(call, finding, "%.5g m%s: the height goes from %.5g to %.5g m",
+                              sum[i], faded ? ", held back near water" : "", start, after[i]);
+    }
+    return sound;
+}
+
 const eco_stage eco_relief_step = {
     .kind = ECO_STAGE_FIELD,
     .inputs =
@@ -175,5 +232,6 @@ const eco_stage eco_relief_step = {
     .state_size = sizeof(state),
     .prepare = prepare,
     .run = run,
+    .explain = explain,
     .next = &eco_palette_step,
 };

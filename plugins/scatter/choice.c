@@ -1,5 +1,5 @@
 /* Decides what stands on each position. */
-#include "scatter.h"
+#include "rules.h"
 
 #include <math.h>
 
@@ -12,10 +12,7 @@ static const eco_cause CAUSES[] = {ECO_IN_WATER, ECO_WRONG_HEIGHT, ECO_SHORE, EC
 /* Each species runs a race of its own at each position, whose time is exponential with its weight
  * as the rate. So a changed weight moves one runner, and leaves the others in their order. */
 typedef struct race {
-    const float *height;
-    const float *water;
-    const float *water_level;
-    const float *water_distance;
+    eco_ground ground;
     uint64_t *bits;
     int32_t *progress;
     float *fastest;
@@ -48,14 +45,12 @@ ECO_KERNEL(run_species,
            (rule, all, first, end, progress, fastest, winner)) {
     for (size_t i = first; i < end; i++) {
         uint64_t bits = eco_hash(all.bits[i], rule.stream);
-        float height = all.height[i];
-        float above_water = height - all.water_level[i];
-        int32_t shallow = all.water[i] <= rule.max_water_depth;
-        int32_t fits = shallow & (height >= rule.min_height) & (height <= rule.max_height);
-        int32_t clear = fits & (above_water >= rule.avoids_water_below);
-        int32_t eligible = clear & (all.water_distance[i] <= rule.max_water_distance) &
-                           ((above_water < rule.water_proximity_height) |
-                            (unit_from(bits >> 32) >= rule.water_affinity));
+        eco_passes passes = eco_test_rules(&rule, &all.ground, i);
+        int32_t shallow = passes.max_water_depth;
+        int32_t fits = shallow & passes.min_height & passes.max_height;
+        int32_t clear = fits & passes.avoids_water_below;
+        int32_t eligible = clear & passes.max_water_distance &
+                           (passes.near_water | (unit_from(bits >> 32) >= rule.water_affinity));
         int32_t reached = shallow + fits + clear + eligible;
         progress[i] = reached > progress[i] ? reached : progress[i];
         float time = waiting_time(unit_from(bits)) * rule.pace;
@@ -65,32 +60,37 @@ ECO_KERNEL(run_species,
     }
 }
 
-static bool begin_race(eco_call *call, const eco_scatter *scatter, const eco_site *sites,
-                       size_t count, race *all) {
+bool eco_read_ground(eco_call *call, const eco_scatter *scatter, const eco_batch *batch,
+                     eco_ground *ground) {
     int inputs[] = {HEIGHT, WATER, WATER_LEVEL, scatter->water_distance};
     const void *values[ECO_COUNT(inputs)];
-    eco_batch batch;
-    if (!eco_sites_batch(sites, count, call->scratch, &batch) ||
-        !eco_call_sample(call, &batch, ECO_COUNT(inputs), inputs, values)) {
+    if (!eco_call_sample(call, batch, ECO_COUNT(inputs), inputs, values)) {
         return false;
     }
     for (size_t i = 0; i < ECO_COUNT(inputs); i++) {
-        values[i] = values[i] ? values[i] : ECO_CLEAR(call->scratch, float, count);
+        values[i] = values[i] ? values[i] : ECO_CLEAR(call->scratch, float, batch->count);
     }
-    *all = (race){values[0],
-                  values[1],
-                  values[2],
-                  values[3],
-                  ECO_TAKE(call->scratch, uint64_t, count),
-                  ECO_TAKE(call->scratch, int32_t, count),
-                  ECO_TAKE(call->scratch, float, count),
+    *ground = (eco_ground){values[0], values[1], values[2], values[3]};
+    return !eco_arena_failed(call->scratch);
+}
+
+static bool begin_race(eco_call *call, const eco_scatter *scatter, const eco_site *sites,
+                       size_t count, race *all) {
+    eco_batch batch;
+    eco_ground ground;
+    if (!eco_sites_batch(sites, count, call->scratch, &batch) ||
+        !eco_read_ground(call, scatter, &batch, &ground)) {
+        return false;
+    }
+    *all = (race){ground, ECO_TAKE(call->scratch, uint64_t, count),
+                  ECO_TAKE(call->scratch, int32_t, count), ECO_TAKE(call->scratch, float, count),
                   ECO_CLEAR(call->scratch, int32_t, count)};
     if (eco_arena_failed(call->scratch)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
         all->bits[i] = sites[i].spot.bits;
-        all->progress[i] = all->water[i] > 0 ? TOO_DEEP : WRONG_HEIGHT;
+        all->progress[i] = ground.water[i] > 0 ? TOO_DEEP : WRONG_HEIGHT;
         all->fastest[i] = INFINITY;
     }
     return true;
@@ -114,11 +114,15 @@ static bool choose_all(eco_call *call, const eco_scatter *scatter, eco_site *sit
         }
     }
     for (size_t i = 0; i < count; i++) {
-        sites[i].height = all.height[i];
+        sites[i].height = all.ground.height[i];
         sites[i].species = (eco_label)all.winner[i];
         sites[i].cause = sites[i].cause == ECO_PLACED ? CAUSES[all.progress[i]] : sites[i].cause;
     }
     return true;
+}
+
+bool eco_read_slopes(eco_call *call, const eco_batch *batch, float *slopes) {
+    return eco_call_slope(call, batch, HEIGHT, 1, slopes);
 }
 
 static bool needs_slope(const eco_site *site) {
@@ -143,11 +147,11 @@ static bool drop_steep(eco_call *call, eco_site *sites, size_t count) {
     }
     eco_batch batch;
     if (!eco_sites_batch(tested, tested_count, call->scratch, &batch) ||
-        !eco_call_slope(call, &batch, HEIGHT, 1, slopes)) {
+        !eco_read_slopes(call, &batch, slopes)) {
         return false;
     }
     for (size_t i = 0, next = 0; i < count; i++) {
-        if (needs_slope(&sites[i]) && slopes[next++] > sites[i].table->max_slope) {
+        if (needs_slope(&sites[i]) && eco_is_too_steep(sites[i].table, slopes[next++])) {
             sites[i].cause = ECO_SLOPE;
         }
     }
@@ -175,9 +179,10 @@ static bool is_within(const eco_shapes *others, double x, double z, double dista
     return false;
 }
 
-static bool keep_clear(eco_call *call, eco_clearance from, eco_site *sites, size_t count) {
+bool eco_keep_clear(eco_call *call, eco_clearance from, eco_area area, eco_site *sites,
+                    size_t count) {
     const eco_shapes *others =
-        eco_call_shapes(call, from.input, eco_area_grown(call->area, from.distance + 1));
+        eco_call_shapes(call, from.input, eco_area_grown(area, from.distance + 1));
     for (size_t i = 0; others && i < count; i++) {
         if (sites[i].cause == ECO_PLACED &&
             is_within(others, sites[i].spot.x / 1000, sites[i].spot.z / 1000, from.distance)) {
@@ -190,7 +195,7 @@ static bool keep_clear(eco_call *call, eco_clearance from, eco_site *sites, size
 bool eco_choose_species(eco_call *call, const eco_scatter *scatter, eco_site *sites, size_t count) {
     bool sound = choose_all(call, scatter, sites, count) && drop_steep(call, sites, count);
     for (size_t i = 0; sound && i < scatter->clearance_count; i++) {
-        sound = keep_clear(call, scatter->clearances[i], sites, count);
+        sound = eco_keep_clear(call, scatter->clearances[i], call->area, sites, count);
     }
     return sound;
 }

@@ -162,7 +162,7 @@ eco_site *eco_find_sites(eco_call *call, const eco_scatter *scatter, size_t *cou
             return NULL;
         }
     }
-    if (scatter->extent.bounded && !scatter->extent.wraps) {
+    if (eco_planted_bounds(scatter)) {
         keep_within(&list, scatter->extent.area);
     }
     if (!list.sites || !keep_in_own_biomes(call, scatter, &list)) {

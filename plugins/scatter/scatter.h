@@ -53,6 +53,13 @@ typedef struct eco_table {
     eco_species_rule *rules;
 } eco_table;
 
+/* The table that a biome gets, even if it places nothing. */
+typedef struct eco_table_use {
+    const char *name;
+    const eco_value *written; /* NULL if it gets none */
+    bool by_default;
+} eco_table_use;
+
 typedef struct eco_clearance {
     int input;
     double distance;
@@ -61,7 +68,8 @@ typedef struct eco_clearance {
 typedef struct eco_scatter {
     size_t table_count; /* those that place anything */
     eco_table *tables;
-    int *table_of; /* by biome label; -1 for none */
+    int *table_of;       /* by biome label; -1 for none */
+    eco_table_use *uses; /* by biome label */
     size_t clearance_count;
     eco_clearance *clearances;
     int water_distance; /* the input, or -1 if no species asks */
@@ -89,6 +97,13 @@ typedef struct eco_site {
 eco_site *eco_find_sites(eco_call *call, const eco_scatter *scatter, size_t *count);
 /* Gives each its height, and a species or the cause of having none. */
 bool eco_choose_species(eco_call *call, const eco_scatter *scatter, eco_site *sites, size_t count);
+
+bool eco_explain_scatter(eco_call *call, const void *context);
+
+/* The world's bounds, if there are no trees beyond them; else NULL. */
+ECO_INLINE const eco_area *eco_planted_bounds(const eco_scatter *scatter) {
+    return scatter->extent.bounded && !scatter->extent.wraps ? &scatter->extent.area : NULL;
+}
 
 /* A batch of the sites' positions, in metres. False when out of memory. */
 bool eco_sites_batch(const eco_site *sites, size_t count, eco_arena *arena, eco_batch *batch);

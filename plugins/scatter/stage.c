@@ -162,4 +162,5 @@ const eco_stage eco_scatter_stage = {
     .state_size = sizeof(eco_scatter),
     .prepare = prepare,
     .run = run,
+    .explain = eco_explain_scatter,
 };

@@ -82,12 +82,17 @@ static bool read_table(reader *from, const eco_value *written, uint64_t stream, 
 
 /* The index of the table that `reference` names, read if it is new. One written in place is called
  * after its `owner`. */
-static int find_table(reader *from, const eco_value *reference, const char *owner) {
+static int find_table(reader *from, const eco_value *reference, const char *owner,
+                      eco_table_use *use) {
     const eco_value *written = eco_setup_resolve(from->setup, "trees", reference);
     if (!written || !eco_setup_answer(from->setup, owner, written)) {
         return FAULT;
     }
     bool named = reference->type == ECO_REFERENCE;
+    *use = (eco_table_use){named   ? eco_plain_name(reference->text)
+                           : owner ? owner
+                                   : "default",
+                           written, !owner};
     for (size_t i = 0; named && i < from->known_count; i++) {
         if (from->known[i] == written) {
             return from->indices[i];
@@ -145,16 +150,20 @@ bool eco_read_tables(eco_setup *setup, eco_scatter *scatter) {
                    ECO_TAKE(setup->arena, int, most)};
     scatter->tables = ECO_TAKE(setup->arena, eco_table, most);
     scatter->table_of = ECO_TAKE(setup->arena, int, biomes->count);
+    scatter->uses = ECO_TAKE(setup->arena, eco_table_use, biomes->count);
     scatter->water_distance = -1;
     if (eco_arena_failed(setup->arena)) {
         return false;
     }
     const eco_value *named_default = eco_get(setup->with, "default");
-    int fallback = named_default ? find_table(&from, named_default, NULL) : NO_TABLE;
+    eco_table_use default_use = {0};
+    int fallback = named_default ? find_table(&from, named_default, NULL, &default_use) : NO_TABLE;
     bool sound = fallback != FAULT;
     for (size_t i = 0; i < biomes->count; i++) {
         const eco_value *own = table_of_biome(setup, biomes->names[i]);
-        scatter->table_of[i] = own ? find_table(&from, own, biomes->names[i]) : fallback;
+        scatter->uses[i] = default_use;
+        scatter->table_of[i] =
+            own ? find_table(&from, own, biomes->names[i], &scatter->uses[i]) : fallback;
         sound &= scatter->table_of[i] != FAULT;
     }
     return sound && label_species(&from);

@@ -4,6 +4,7 @@
 #define ECOTONE_H
 
 #include <ecotone/arena.h>
+#include <ecotone/finding.h>
 #include <ecotone/registry.h>
 
 typedef struct eco_options {
@@ -85,6 +86,22 @@ ECO_API const eco_shapes *eco_world_shapes(eco_world *world, const char *layer, 
 ECO_API bool eco_world_surface(eco_world *world, const char *layer,
                                void (*read)(void *context, const eco_surface *surface),
                                void *context, const eco_listener *listener);
+
+#define ECO_MAX_EXPLAINED 65536
+
+typedef struct eco_question {
+    eco_batch batch; /* from 1 to ECO_MAX_EXPLAINED positions */
+    /* Called on the calling thread, in the order of the stages. The finding, and all that it points
+     * to, is valid only until it returns. */
+    void (*hear)(void *context, const eco_finding *finding);
+    void *context;
+    const char *const *topics; /* with none, all */
+    size_t topic_count;
+} eco_question;
+
+/* Asks each stage that can say so why it did what it did at some positions. */
+ECO_API bool eco_world_explain(eco_world *world, const eco_question *question,
+                               const eco_listener *listener);
 
 typedef struct eco_export {
     eco_grid grid;

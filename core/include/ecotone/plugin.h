@@ -28,6 +28,7 @@
 
 #include <ecotone/arena.h>
 #include <ecotone/color.h>
+#include <ecotone/finding.h>
 #include <ecotone/gradient.h>
 #include <ecotone/graph.h>
 #include <ecotone/hash.h>
@@ -266,5 +267,20 @@ ECO_API eco_file *eco_call_create(eco_call *call, const char *name);
 ECO_API void eco_file_write(eco_file *file, const void *bytes, size_t size);
 /* As printf, with a point for decimals in any locale. */
 ECO_API void eco_file_print(eco_file *file, const char *format, ...) ECO_PRINTF(2, 3);
+
+/* ---- In `explain` ---------------------------------------------------------------------------- */
+
+/* Whether findings of a topic are wanted. Others are dropped, so this only saves work. */
+ECO_API bool eco_call_asks(const eco_call *call, const char *topic);
+/* Gives a finding, with its reason as for printf. Nothing of it need outlive this call. */
+ECO_API bool eco_call_tell(eco_call *call, eco_finding finding, const char *format, ...)
+    ECO_PRINTF(3, 4);
+/* Sets a finding's position and shortfall to the nearest miss in its mask; with no `shortfalls`, to
+ * the first position there. False, with no error, if the mask is empty. */
+ECO_API bool eco_call_example(const eco_call *call, const double *shortfalls, eco_finding *finding);
+/* The name of an input's layer: "slope", or "slope@lie" if a later stage writes it again. */
+ECO_API const char *eco_call_input_name(eco_call *call, int input);
+/* `value` to five digits, or as many more as tell it from `limit`. In scratch, and never NULL. */
+ECO_API const char *eco_call_figure(eco_call *call, double value, double limit);
 
 #endif

@@ -71,6 +71,11 @@ typedef struct eco_stage {
      * needed. Steps share the first one's name and parameters. An input that is named after an
      * earlier step's output reads that output. */
     const struct eco_stage *next;
+
+    /* Optional: says why, with eco_call_tell. Whatever the step's kind, the call is like a field
+     * stage's, but `out` holds what the step gave at those positions, and is only to be read. It
+     * should ask the functions that `run` asks. Draw and export steps are never asked. */
+    bool (*explain)(eco_call *call, const void *state);
 } eco_stage;
 
 typedef struct eco_plugin {
