@@ -35,6 +35,7 @@ typedef struct eco_job {
     bool completion;
     double position[2]; /* --at or --from, if `positioned` */
     bool positioned;
+    double radius; /* 0 unless it was given */
 
     eco_arena *arena;
     eco_report *report;
@@ -72,6 +73,8 @@ extern const eco_command eco_diff_command;
 extern const eco_command eco_explain_command;
 extern const eco_command eco_generate_command;
 extern const eco_command eco_list_command;
+extern const eco_command eco_locate_command;
+extern const eco_command eco_stats_command;
 extern const eco_command eco_sheet_command;
 extern const eco_command eco_verify_command;
 extern const eco_command eco_new_command;
@@ -81,6 +84,9 @@ extern const eco_command eco_new_command;
 extern const eco_option *const eco_common_options[];
 extern const eco_option eco_area_option;
 extern const eco_option eco_at_option;
+extern const eco_option eco_census_pixels_option;
+extern const eco_option eco_from_option;
+extern const eco_option eco_radius_option;
 extern const eco_option eco_export_option;
 extern const eco_option eco_layers_option;
 extern const eco_option eco_output_option;

@@ -114,6 +114,10 @@ static const char *read_position(eco_job *job, const char *value) {
     return job->positioned ? NULL : "X,Z in metres";
 }
 
+static const char *read_radius(eco_job *job, const char *value) {
+    return read_numbers(value, &job->radius, 1) && job->radius > 0 ? NULL : "metres, above 0";
+}
+
 static const char *read_formats(eco_job *job, const char *value) {
     return append_names(job, &job->request.formats, &job->request.format_count, value);
 }
@@ -150,6 +154,14 @@ const eco_option *const eco_common_options[] = {
 const eco_option eco_area_option = {
     "--area", NULL, "X,Z,W,H", "North-west corner and size in m (default: the world's)", read_area};
 const eco_option eco_at_option = {"--at", NULL, "X,Z", "The position, in m", read_position};
+const eco_option eco_census_pixels_option = {
+    "--pixels", NULL, "N|NxM", "The longer side, or columns x rows (default 1024)", read_pixels};
+const eco_option eco_from_option = {"--from", NULL, "X,Z",
+                                    "Where to start (default: the middle of the world's area)",
+                                    read_position};
+const eco_option eco_radius_option = {
+    "--radius", NULL, "METRES", "How far to look (default: all of a bounded world, else 20000)",
+    read_radius};
 const eco_option eco_export_option = {
     "--export", NULL, "LIST", "Formats, from \"ecotone list exports\" (default png)", read_formats};
 const eco_option eco_layers_option = {

@@ -103,6 +103,27 @@ typedef struct eco_question {
 ECO_API bool eco_world_explain(eco_world *world, const eco_question *question,
                                const eco_listener *listener);
 
+typedef struct eco_search {
+    const char *layer; /* of labels */
+    eco_label label;
+    double x; /* where to start */
+    double z;
+    double radius; /* may be infinite; a bounded world is searched only within its bounds */
+} eco_search;
+
+typedef struct eco_sighting {
+    bool found;
+    double x; /* the start, or whole centimetres; whole metres if that adds at most 2 m */
+    double z;
+    double distance;
+    double pitch; /* a nearer patch that is narrower than this may have been missed */
+} eco_sighting;
+
+/* Finds the nearest position with a label, by sampling at most 25 million. Finding none is not an
+ * error. */
+ECO_API bool eco_world_locate(eco_world *world, const eco_search *search, eco_sighting *sighting,
+                              const eco_listener *listener);
+
 typedef struct eco_export {
     eco_grid grid;
     const char *folder;
