@@ -167,6 +167,14 @@ class Pipelines(Case):
         blends = [f"{{name: b{i}, use: biomes, with: {{default: desert}}}}" for i in range(9)]
         self.refuses({"data/w.yaml": world(NOISE, *blends) + biome}, "w.yaml:10:", "evaluations")
 
+    def test_chains_that_add_up_their_margins(self):
+        shades = [f"{{name: s{i}, use: shade, out: color}}" for i in range(300)]
+        self.refuses_world([BIOMES, *shades], "w.yaml:264:", "a margin of 257 pixels")
+
+    def test_the_continent_has_room_for_a_second_blend(self):
+        patch = "patch: {worlds: {continent: {stages: {again: {use: biomes, after: biomes}}}}}"
+        self.ecotone("check", "continent", "--mod", self.mod({"data/patch.yaml": patch}))
+
     def test_resampling_breaks_such_a_chain(self):
         stages = [f"{{name: s{i}, use: {use}, in: height, out: height}}"
                   for i, use in enumerate(["slope", "slope", "resample"] * 10)]
