@@ -84,5 +84,4 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Turns a seed and a folder of YAML and Lua into terrain, climate, rivers,
 biomes and trees. It holds the command, the C library and its headers.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

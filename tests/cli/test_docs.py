@@ -1,4 +1,4 @@
-"""The manual's examples, run as they are written."""
+"""The manual's examples, run as they are written against a package that was installed and moved."""
 
 import os
 import re
@@ -7,35 +7,74 @@ import unittest
 
 import harness
 
+# Keeps the examples quick. A later option wins over an earlier one.
+SMALL = """ecotone() {
+    case $1 in generate | diff | stats) set -- "$@" --pixels 200 ;; esac
+    command ecotone "$@" --set worlds.continent.sites.grid=128
+}
+"""
+
 
 class Examples(harness.Case):
     def follow(self, page):
-        """Saves each block that comes after a file's name, and then runs the shell blocks."""
-        text = (harness.REPOSITORY / "docs" / page).read_text(encoding="utf-8")
-        blocks = re.findall(r"^`([\w/]+\.\w+)`[^\n]*:\n\n```\w+\n(.*?)```", text, re.M | re.S)
-        self.mod({name: content.encode() for name, content in blocks}, name=".")
-        script = "".join(re.findall(r"```sh\n(.*?)```", text, re.S))
-        sanitizers = harness.build_setting("ECOTONE_SANITIZE")
-        compiler = 'cc() { "$CC" ${SANITIZERS:+"-fsanitize=$SANITIZERS"} "$@"; }\n'
-        return subprocess.run(
-            ["sh", "-ec", compiler + script], cwd=self.folder, check=True, encoding="utf-8",
-            stdout=subprocess.PIPE, timeout=harness.PATIENCE,
-            env={**os.environ, "SOURCE": str(harness.REPOSITORY), "BUILD": str(harness.BUILD),
-                 "CC": harness.build_setting("CMAKE_C_COMPILER"), "SANITIZERS": sanitizers}).stdout
+        """In order, saves each block that comes after a file's name and runs each shell block.
 
-    def test_the_first_plugin(self):
-        self.follow("plugins.md")
-        picture = harness.Output(self.folder / "out/continent").picture()
-        self.assertEqual(picture.shape, (512, 512, 3))
-        output = self.generate("--plugins", "native", "--mod", "stepped", "--pixels", 64,
-                               "--export", "npy", "--layers", "height@erosion")
-        height = output.layer("height@erosion")
-        self.assertEqual(set((height[height > 0] % 40).tolist()), {0})
+        Returns what each shell block printed.
+        """
+        text = (harness.REPOSITORY / "docs" / page).read_text(encoding="utf-8")
+        sanitizers = harness.build_setting("ECOTONE_SANITIZE")
+        variables = {**os.environ, "PATH": f"{self.install()}/bin:{os.environ['PATH']}",
+                     "CC": harness.build_setting("CMAKE_C_COMPILER"),
+                     "CMAKE_GENERATOR": harness.build_setting("CMAKE_GENERATOR"),
+                     "CFLAGS": f"-fsanitize={sanitizers}" if sanitizers else ""}
+        printed = []
+        for name, language, block in re.findall(r"^(?:`([\w/.]+)`:\n\n)?```(\w+)\n(.*?)```", text,
+                                                re.M | re.S):
+            if name:
+                self.mod({name: block.encode()}, name=".")
+            elif language == "sh":
+                printed.append(subprocess.check_output(
+                    ["sh", "-ec", SMALL + block], cwd=self.folder, env=variables, encoding="utf-8",
+                    timeout=harness.PATIENCE))
+        return printed
+
+    def test_the_modders_tutorial(self):
+        *_, asked, compared = self.follow("tutorial-modder.md")
+        self.assertRegex(asked, r"^mangrove is at ")
+        self.assertRegex(asked, r"mangrove +lost +temperature .*tropics/scripts/mangrove.lua:6")
+        self.assertIn("ocean -> mangrove", compared)
+        for script in self.folder.glob("tropics/scripts/*.lua"):
+            self.assertLess(len(script.read_text(encoding="utf-8").splitlines()), 15)
+        # From west to east through the vent: a foot, a rim, a crater, a rim and a foot.
+        height = self.generate("frontier", "--mod", "tropics", "--area", "600,3905,2000,10",
+                               "--pixels", "200x1", "--export", "npy").layer("height")[0]
+        vent = 103
+        for side in [height[:vent], height[vent:]]:
+            self.assertGreater(side.max(), height[vent] + 80)
+            self.assertGreater(side.max(), side.min() + 250)
+
+    def test_the_designers_tutorial(self):
+        _, compared, *counted = self.follow("tutorial-designer.md")
+        self.assertEqual(re.findall(r"[a-z]+ -> [a-z]+", compared), ["steppe -> grassland"])
+        rows = [re.search(r"riverside +willows +\d+ +(\d+) +(\d+)", text) for text in counted]
+        (asked, placed), (asked_again, placed_farther) = [map(int, row.groups()) for row in rows]
+        self.assertEqual(asked, asked_again)
+        self.assertTrue(0 < placed < placed_farther <= asked)
+
+    def test_the_plugin_authors_tutorial(self):
+        self.follow("tutorial-plugin.md")
+        height = harness.Output(self.folder / "out/continent").layer("height@erosion")
+        self.assertEqual(set((height[height > 0] % 25).tolist()), {0})
+        page = (harness.REPOSITORY / "docs/tutorial-plugin.md").read_text(encoding="utf-8")
+        project = "".join((self.folder / "terraces" / name).read_text(encoding="utf-8")
+                          for name in ["terraces.c", "data/swap.yaml"])
+        for quoted in re.findall(r"```(?:c|yaml)\n(.*?)```", page, re.S):
+            self.assertIn(quoted, project)
 
     def test_embedding(self):
         summit = self.generate("frontier", "--area", "0,0,256,256", "--pixels", 64,
                                "--export", "npy").layer("height").max()
-        self.assertEqual(self.follow("embedding.md"), f"the summit is at {summit:.2f} m\n")
+        self.assertIn(f"\nthe summit is at {summit:.2f} m\n", self.follow("embedding.md")[0])
 
     def test_links_lead_somewhere(self):
         pages = [harness.REPOSITORY / "README.md", *(harness.REPOSITORY / "docs").glob("*.md")]

@@ -155,6 +155,8 @@ class Usage(harness.Case):
                 (["generate", "frontier", "--layers", "mob"], ["mobs", "mobs_rejected"]),
                 (["list", "stages", "noi"], ["noise"]),
                 (["list", "biomes", "tai"], ["taiga"]),
+                (["locate", "continent", "tai"], ["taiga"]),
+                (["verify-stage", "noi"], ["noise"]),
                 (["new", ""], ["mod", "plugin"])]:
             self.assertEqual([name.replace("\\", "") for name in self.complete(*words)], names)
 
