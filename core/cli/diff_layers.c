@@ -87,12 +87,13 @@ static void add_transition(json_t *transitions, const char *from, const char *to
 static void compare_labels(const eco_comparison *self, eco_pair *pair, const eco_label *before,
                            const eco_label *after) {
     size_t cells = self->band.columns * self->band.rows;
+    const eco_layer *old = pair->layers[ECO_BEFORE];
     for (size_t start = 0, end = 0; start < cells; start = end) {
         while (end < cells && after[end] == after[start] &&
                (!before || before[end] == before[start])) {
             end++;
         }
-        const char *from = before ? pair->layers[ECO_BEFORE]->labels.names[before[start]] : "";
+        const char *from = before && old ? old->labels.names[before[start]] : "";
         const char *to = pair->layer->labels.names[after[start]];
         if (strcmp(from, to) != 0) {
             add_transition(pair->transitions, from, to, end - start);

@@ -263,7 +263,7 @@ static void run(eco_job *job) {
     const eco_value *worlds = self.entry ? eco_registry_definitions(registry, "worlds") : NULL;
     const eco_value *first =
         eco_get(worlds, job->operands[1] ? job->operands[1] : ECO_DEFAULT_WORLD);
-    if (first) {
+    if (worlds && first) {
         self.steps = json_array();
         self.listener = eco_progress_begin(job);
         verify_everywhere(&self, worlds, first);

@@ -19,7 +19,7 @@ char *eco_temporary_pattern(eco_job *job) {
 
 /* ---- Parameters ------------------------------------------------------------------------------ */
 
-/* 2, which unlike 0 and 1 seldom hides an effect, if the range allows; else a number inside it. */
+/* 2, which unlike 0 and 1 seldom hides an effect, if the range allows; else a number close by. */
 static double within(const char *range) {
     char *comma = NULL;
     double low = range ? strtod(range + 1, &comma) : -HUGE_VAL;
@@ -27,7 +27,8 @@ static double within(const char *range) {
     if (low < 2 && high > 2) {
         return 2;
     }
-    return isinf(high) ? low + 1 : isinf(low) ? high - 1 : (low + high) / 2;
+    double step = fmin(1, (high - low) / 2);
+    return low >= 2 ? low + step : high - step;
 }
 
 /* The one kind of file that can be guessed at: a small grid of heights, in ESRI's text format. */
@@ -50,7 +51,7 @@ static json_t *make_up_file(eco_job *job, eco_trial *trial) {
 
 static const char *any_name(const eco_trial *trial, const char *kind) {
     const eco_value *known = kind ? eco_registry_definitions(trial->registry, kind) : NULL;
-    return eco_count(known) > 0 ? known->items[0]->key : "height";
+    return known && known->count > 0 ? known->items[0]->key : "height";
 }
 
 static json_t *make_up_record(eco_job *job, eco_trial *trial, const eco_param *fields);
@@ -155,6 +156,7 @@ static bool supply(eco_job *job, eco_trial *trial, const host *in, const eco_por
 
 bool eco_trial_arrange(eco_job *job, eco_trial *trial) {
     const eco_value *stages = eco_get(trial->world, "stages");
+    const eco_param *params = trial->stage->params;
     eco_options options = job->options;
     options.sources.world = trial->world->key;
     host in = {eco_count(stages) > 0 ? eco_world_open(&options, job->report) : NULL};
@@ -172,7 +174,7 @@ bool eco_trial_arrange(eco_job *job, eco_trial *trial) {
         }
     }
     if (supplied) {
-        json_t *with = make_up_record(job, trial, trial->stage->params);
+        json_t *with = make_up_record(job, trial, params);
         json_object_update(trial->made_up, with);
         json_object_set_new(in.lines, ECO_TRIAL_NAME,
                             json_pack("{s:s, s:s, s:O, s:o}", "use", trial->stage->name, "after",

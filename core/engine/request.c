@@ -8,7 +8,7 @@
 /* Enough for tiles. What a region or an export took beyond it goes back when a request ends. */
 enum { KEPT_SCRATCH = 8 << 20 };
 
-static uint64_t now(void) {
+uint64_t eco_nanoseconds(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
@@ -136,7 +136,7 @@ bool eco_worker_starved(eco_worker *worker) {
 const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node) {
     const eco_node *before = worker->charged;
     if (before != node) {
-        uint64_t time = now();
+        uint64_t time = eco_nanoseconds();
         if (before) {
             worker->request->ledgers[before->index].nanoseconds += time - worker->since;
         }
@@ -185,9 +185,9 @@ typedef struct timed_loop {
 
 static void run_timed(void *context, size_t index) {
     const timed_loop *loop = context;
-    uint64_t start = now();
+    uint64_t start = eco_nanoseconds();
     loop->task(loop->context, index);
-    loop->ledger->nanoseconds += now() - start;
+    loop->ledger->nanoseconds += eco_nanoseconds() - start;
 }
 
 void eco_worker_plain_loop(eco_worker *worker, size_t count, eco_task *task, void *context) {

@@ -60,6 +60,8 @@ bool eco_request_progress(eco_request *request, const char *work, double done);
 bool eco_worker_fail(eco_worker *worker);
 /* Fails the request for want of memory. */
 bool eco_worker_starved(eco_worker *worker);
+/* On a steady clock. */
+uint64_t eco_nanoseconds(void);
 /* Charges the time from now on to `node`, and returns whom it was charged to before. */
 const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node);
 void eco_workers_destroy(eco_world *world);

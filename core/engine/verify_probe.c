@@ -2,7 +2,7 @@
 #include "engine/shapes.h"
 #include "engine/verify.h"
 
-enum { CELLS = ECO_PROBE_COLUMNS * ECO_PROBE_ROWS, SQUARES = 4 };
+enum { CELLS = ECO_PROBE_COLUMNS * ECO_PROBE_ROWS, SQUARES = 4, RACE_NANOSECONDS = 750000 };
 
 /* Uneven, so that the pieces include a lone cell, a row, a column and odd tails of vectors. */
 static const size_t column_cuts[] = {0, 1, 8, 25, ECO_PROBE_COLUMNS};
@@ -15,6 +15,7 @@ typedef struct probe {
     eco_grid grid;
     eco_batch cells;
     void **values; /* by slot and cell */
+    bool races;
 } probe;
 
 static eco_version output_of(const eco_node *node, size_t slot) {
@@ -23,11 +24,33 @@ static eco_version output_of(const eco_node *node, size_t slot) {
     return version;
 }
 
+/* Most calls are too short to overlap by chance, so one is made again and again on the inputs that
+ * the frame has by now. The first result that differs is left in the frame. */
+static bool race(const eco_node *node, eco_frame *frame) {
+    eco_version version = output_of(node, 0);
+    if (!eco_frame_pull(frame, &version)) {
+        return false;
+    }
+    void *const *first = frame->outputs[node->index];
+    bool same = true;
+    for (uint64_t end = eco_nanoseconds() + RACE_NANOSECONDS; same && eco_nanoseconds() < end;) {
+        frame->outputs[node->index] = NULL;
+        if (!eco_frame_pull(frame, &version)) {
+            return false;
+        }
+        for (size_t slot = 0; slot < node->output_count; slot++) {
+            size_t size = frame->batch.count * eco_value_size(node->outputs[slot]->layer.type);
+            same &= memcmp(first[slot], frame->outputs[node->index][slot], size) == 0;
+        }
+    }
+    return true;
+}
+
 /* `cells` says which cell each of the frame's positions is. */
 static bool run_frame(const probe *self, eco_frame frame, const uint32_t *cells) {
     eco_worker *worker = frame.worker;
     eco_mark mark = eco_arena_mark(worker->values);
-    bool sound = eco_frame_open(&frame);
+    bool sound = eco_frame_open(&frame) && (!self->races || race(self->node, &frame));
     for (size_t slot = 0; sound && slot < self->node->output_count; slot++) {
         eco_version version = output_of(self->node, slot);
         size_t size = eco_value_size(version.layer.type);
@@ -104,7 +127,8 @@ static bool probe_values(eco_worker *worker, const eco_node *node, eco_manner ma
                          eco_record *record) {
     probe self = {node,
                   {record->area, ECO_PROBE_COLUMNS, ECO_PROBE_ROWS},
-                  .values = ECO_TAKE(record->arena, void *, node->output_count)};
+                  .values = ECO_TAKE(record->arena, void *, node->output_count),
+                  .races = manner == ECO_CONCURRENT};
     for (size_t slot = 0; self.values && slot < node->output_count; slot++) {
         self.values[slot] =
             eco_arena_take(record->arena, CELLS, eco_value_size(node->outputs[slot]->layer.type));

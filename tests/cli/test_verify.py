@@ -8,6 +8,7 @@ import small_world
 FLAWED = r"""
 #include <ecotone/plugin.h>
 #include <stdatomic.h>
+#include <threads.h>
 
 #define RUN(name) static bool name(eco_call *call, const void *state)
 #define EACH for (size_t i = 0; i < call->batch.count; i++)
@@ -52,6 +53,13 @@ RUN(chunked) {
     EACH { OUT[i] = IN[i / chunk * chunk]; }
     return true;
 }
+RUN(sharing) {
+    static _Atomic float buffer[8192];
+    EACH { buffer[i] = IN[i]; }
+    thrd_sleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    EACH { OUT[i] = buffer[i]; }
+    return true;
+}
 RUN(tile_edges) { EACH { OUT[i] = (float)call->area.x; } return true; }
 RUN(heightless) {
     eco_shapes *points = eco_call_emit(call, 0, 1, 0);
@@ -86,7 +94,7 @@ ECO_PLUGIN("flawed", .stages = ECO_STAGES(
     ON(FIELD, grid_only), ON(FIELD, far), ON(FIELD, skipping), ON(FIELD, tailless),
     ON(FIELD, adding), ON(FIELD, stale), ON(FIELD, poisoned), ON(DRAW, tile_edges),
     ON(REGION, sound), ON(REGION, normalising), ON(REGION, counting), ON(REGION, skipping),
-    ON(REGION, chunked),
+    ON(REGION, chunked), ON(FIELD, sharing),
     STAGE("heightless", FEATURE, heightless, .outputs = ECO_PORTS({"rocks", ECO_POINTS, "Rocks"})),
     STAGE("drifting", SITES, drifting, .outputs = ECO_PORTS({"sites", ECO_SITES, "Sites"})),
     STAGE("stamping", EXPORT, stamping),
@@ -189,8 +197,9 @@ class Flawed(small_world.Case):
         self.assert_fault("REGION_counting", "state", "keeps state between calls", *BOUNDED)
         self.assert_fault("drifting", "state", "keeps state between calls", *BOUNDED,
                           output="sites")
-        self.assert_fault("REGION_chunked", "threads", "depends on how its work is divided "
-                          "among threads", *BOUNDED)
+        for name in ["REGION_chunked", "FIELD_sharing"]:
+            self.assert_fault(name, "threads", "depends on how its work is divided among threads",
+                              *BOUNDED)
         self.assert_error(["verify-stage", "stamping", *self.hills, *self.plugins], "keeps state",
                           "stamp.txt", "byte 4")
         self.assert_error(["verify-stage", "FIELD_poisoned", *self.hills, *self.plugins], "NaN")
