@@ -114,7 +114,10 @@ BOUNDED = ["--set", "worlds.hills.size=[2000, 1000]", "--set", "worlds.hills.sit
 SMALL = """
 patch:
   worlds:
-    continent: {sites: {grid: 64}, stages: {wind: {sites: {grid: 32}}}}
+    continent:
+      area: [6000, 6000, 4000, 4000]
+      sites: {grid: 64}
+      stages: {wind: {sites: {grid: 32}}}
     planet: {sites: {grid: 64}}
     island: {params: {count: {default: 2000}}, stages: {shores: {sites: {grid: 64}}}}
 """
@@ -124,15 +127,15 @@ class Shipped(small_world.Case):
     def test_every_stage_and_export_passes(self):
         small = ["--mod", self.mod({"data/small.yaml": SMALL})]
         homes = {}
-        for world in ["continent", "planet", "island", "cells", "wilds"]:
+        for world in ["continent", "planet", "island", "wilds", "cells"]:
             listed = json.loads(self.ecotone("list", "worlds", world, "--json").stdout)
             homes.update({line["use"]: world for line in listed["definition"]["stages"]})
         listed = json.loads(self.ecotone("list", "--json").stdout)
         for stage in listed["stages"] + listed["exports"]:
             name = stage["name"]
             with self.subTest(name):
-                home = [homes[name]] if name in homes else []
-                result = json.loads(self.ecotone("verify-stage", name, *home, *small, "--json",
+                home = homes.get(name, "continent")
+                result = json.loads(self.ecotone("verify-stage", name, home, *small, "--json",
                                                  env={"TMPDIR": str(self.folder)}).stdout)
                 self.assertEqual(result["messages"], [])
                 self.assertEqual({step["kind"] for step in result["steps"] if step["passed"]},
@@ -205,7 +208,8 @@ class Flawed(small_world.Case):
         self.assert_error(["verify-stage", "FIELD_poisoned", *self.hills, *self.plugins], "NaN")
 
     def check_sound_stages(self):
-        self.assertEqual(self.verify("FIELD_sound", status=0)["steps"][0]["world"], "continent")
+        self.verify("FIELD_sound", *self.hills, status=0)
+        self.assertEqual(self.verify("REGION_sound", status=0)["steps"][0]["world"], "continent")
         # A region is one batch, whatever is asked for.
         self.verify("REGION_normalising", *self.hills, *BOUNDED, status=0)
 
