@@ -11,7 +11,7 @@ static bool is_absent(const eco_census *census, const char *biome) {
 }
 
 static size_t count_positions(const eco_census *census, const eco_finding *finding) {
-    size_t count = 0;
+    uint32_t count = 0;
     for (size_t i = 0; finding->mask && i < census->batch.count; i++) {
         count += finding->mask[i];
     }
@@ -123,7 +123,7 @@ bool eco_gather_findings(eco_census *census) {
             later_topics = 2;
         }
     }
-    size_t step = grid->columns < BLOCK_PIXELS ? BLOCK_PIXELS / grid->columns : 1;
+    size_t step = BLOCK_PIXELS / (grid->columns + 1) + 1;
     bool sound = true;
     for (size_t row = 0; sound && row < grid->rows; row += step) {
         size_t rows = grid->rows - row < step ? grid->rows - row : step;

@@ -48,16 +48,15 @@ static bool has_rule(const json_t *finding, const char *rule) {
     return strcmp(eco_json_get(finding, "rule"), rule) == 0;
 }
 
-/* How much a finding does to account for an absence: it was beaten; it fails at every pixel; it
- * fails wherever all else holds; or it merely fails somewhere. */
-typedef enum bearing { NONE, PARTLY, LAST_HURDLE, EVERYWHERE, BEATEN } bearing;
+/* How much a finding does to account for an absence, from least to most. */
+typedef enum bearing { NONE, PARTLY, LAST_HURDLE, TOO_FAR, EVERYWHERE, BEATEN } bearing;
 
 static bearing bearing_of(const json_t *finding) {
     if (json_is_true(json_object_get(finding, "eligible"))) {
         return strcmp(eco_json_get(finding, "verdict"), "won") == 0 ? NONE : BEATEN;
     }
     if (eco_json_real(finding, "share") == 1 || !json_object_get(finding, "x")) {
-        return EVERYWHERE;
+        return has_rule(finding, "distance") ? TOO_FAR : EVERYWHERE;
     }
     return has_rule(finding, "suits") ? LAST_HURDLE : PARTLY;
 }
@@ -76,9 +75,12 @@ static void print_cause(eco_job *job, const json_t *finding) {
 
 static void print_absence(eco_job *job, const json_t *absence) {
     static const char *const summaries[] = {
-        "no stage chooses it here", "its conditions never hold together",
+        "no stage chooses it here",
+        "its conditions never hold together",
         "its `suits` declines wherever its other conditions hold",
-        "it fails everywhere in the same way", "it is always beaten"};
+        "another biome is always nearer",
+        "one condition never holds",
+        "it is always beaten"};
     const json_t *covers = json_object_get(absence, "covered_by");
     const json_t *findings = json_object_get(absence, "findings");
     bearing most = NONE;

@@ -45,11 +45,15 @@ bool eco_call_example(const eco_call *call, const double *shortfalls, eco_findin
         return false;
     }
     size_t best = (size_t)(first - finding->mask);
+    double least = shortfalls ? shortfalls[best] : 0;
     for (size_t i = best; shortfalls && i < call->batch.count; i++) {
-        best = finding->mask[i] && shortfalls[i] < shortfalls[best] ? i : best;
+        if (__builtin_expect(shortfalls[i] < least && finding->mask[i], 0)) {
+            least = shortfalls[i];
+            best = i;
+        }
     }
     finding->position = best;
-    finding->shortfall = shortfalls ? shortfalls[best] : 0;
+    finding->shortfall = least;
     return true;
 }
 

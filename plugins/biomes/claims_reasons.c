@@ -36,12 +36,18 @@ static bool tell_labels(const inquiry *all, const claim *biome, const condition 
     return wanted && eco_call_tell(call, finding, "%s is %s, not %s", layer, value, wanted);
 }
 
+ECO_KERNEL(measure_misses,
+           (const float *values, float min, float max, size_t count, double *restrict shortfalls),
+           (values, min, max, count, shortfalls)) {
+    for (size_t i = 0; i < count; i++) {
+        shortfalls[i] = eco_max(min - values[i], values[i] - max);
+    }
+}
+
 static bool tell_range(const inquiry *all, const claim *biome, const condition *test,
                        const float *values) {
     eco_call *call = all->call;
-    for (size_t i = 0; i < call->batch.count; i++) {
-        all->shortfalls[i] = eco_max(test->min - values[i], values[i] - test->max);
-    }
+    measure_misses(values, test->min, test->max, call->batch.count, all->shortfalls);
     eco_finding finding = test->written ? loss(all, biome, "where", test->written->key_place)
                                         : loss(all, biome, "dry_land", biome->place);
     if (!eco_call_example(call, all->shortfalls, &finding)) {
@@ -68,6 +74,15 @@ static bool tell_range(const inquiry *all, const claim *biome, const condition *
                          low ? "below" : "above", key, written->number);
 }
 
+/* Turns the mask of where a condition holds into that of where it fails. */
+ECO_KERNEL(note_failures, (uint8_t *restrict stands, uint8_t *restrict mask, size_t count),
+           (stands, mask, count)) {
+    for (size_t i = 0; i < count; i++) {
+        stands[i] &= mask[i];
+        mask[i] ^= 1;
+    }
+}
+
 static bool tell_condition(const inquiry *all, const claim *biome, const condition *test) {
     size_t count = all->call->batch.count;
     const void *values = eco_call_input(all->call, test->input);
@@ -75,10 +90,7 @@ static bool tell_condition(const inquiry *all, const claim *biome, const conditi
         return false;
     }
     eco_apply_condition(test, values, count, memset(all->mask, 1, count));
-    for (size_t i = 0; i < count; i++) {
-        all->stands[i] &= all->mask[i];
-        all->mask[i] ^= 1;
-    }
+    note_failures(all->stands, all->mask, count);
     return test->label_count > 0 ? tell_labels(all, biome, test, values)
                                  : tell_range(all, biome, test, values);
 }

@@ -72,12 +72,10 @@ static bool find_others(eco_setup *setup, state *self, eco_labels *others) {
     return self->earlier >= 0 && self->when;
 }
 
-static const eco_value *written_cell(const state *self, size_t index) {
-    const eco_value *row =
-        eco_get(eco_get(self->table, "cells"), self->rows.bands[index / self->columns.count]->key);
-    return row->type == ECO_MAP
-               ? eco_get(row, self->columns.bands[index % self->columns.count]->key)
-               : row;
+static const eco_value *written_cell(const state *self, size_t row, size_t column) {
+    const eco_value *cell = eco_get(eco_get(self->table, "cells"), self->rows.bands[row]->key);
+    bool divided = self->columns.bands && cell->type == ECO_MAP;
+    return divided ? eco_get(cell, self->columns.bands[column]->key) : cell;
 }
 
 static bool prepare(eco_setup *setup, void *context) {
@@ -98,7 +96,8 @@ static bool prepare(eco_setup *setup, void *context) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        const eco_value *cell = written_cell(self, i);
+        const eco_value *cell =
+            written_cell(self, i / self->columns.count, i % self->columns.count);
         sound &= eco_setup_exists(setup, "biomes", cell);
         names[i] = eco_plain_name(cell->text);
     }
@@ -194,7 +193,7 @@ static bool tell_cell(eco_call *call, const state *self, eco_finding finding, si
     size_t bands[] = {cell / width, cell % width};
     size_t own_bands[] = {own / width, own % width};
     const char *parts[] = {"", ""};
-    for (size_t i = 0; i < ECO_COUNT(axes) && axes[i]->bands; i++) {
+    for (size_t i = 0; i < (self->columns.bands ? 2U : 1U); i++) {
         finding.facts[2 * i] =
             (eco_fact){i ? "column" : "row", .text = axes[i]->bands[bands[i]]->key};
         finding.facts[2 * i + 1] =
@@ -204,7 +203,7 @@ static bool tell_cell(eco_call *call, const state *self, eco_finding finding, si
             parts[i] = describe_band(call, axes[i], bands[i], finding.position, cell == own);
         }
     }
-    finding.place = written_cell(self, cell)->place;
+    finding.place = written_cell(self, bands[0], bands[1])->place;
     return parts[0] && parts[1] &&
            eco_call_tell(call, finding, "its %scell is %s%s%s: %s%s%s",
                          cell == own ? "" : "nearest ", finding.facts[0].text,

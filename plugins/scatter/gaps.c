@@ -62,7 +62,8 @@ static bool tell_table(const inquiry *of) {
             return !low || tell_gap(of, low, NULL);
         }
         const eco_value *species = written[next - table->rules];
-        if (next->min_height > reached && !tell_gap(of, low, eco_get(species, "min_height"))) {
+        const eco_value *high = eco_get(species, "min_height");
+        if (high && next->min_height > reached && !tell_gap(of, low, high)) {
             return false;
         }
         reached = next->max_height;
