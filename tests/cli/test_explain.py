@@ -43,6 +43,21 @@ biome "test/wet" { where = { rain = { min = 650,
 biome "test/wetter" { where = { rain = { min = 660, max = 900 } } }
 """
 
+STEPS = """
+static bool run(eco_call *call, const void *state) {
+    float step = (float)eco_number(call->with, "step");
+    for (size_t i = 0; i < call->batch.count; i++) {
+        ((float *)call->out[0])[i] = ceilf(((const float *)call->in[0])[i] / step) * step;
+    }
+    return true;
+}
+static const eco_stage steps = {
+    .name = "steps", .help = "Steps", .inputs = ECO_PORTS({"height", ECO_FIELD}),
+    .outputs = ECO_PORTS({"height", ECO_FIELD}), .run = run, .explain = explain,
+    .params = ECO_PARAMS({"step", ECO_NUMBER, "Metres", "40"})};
+ECO_PLUGIN("steps", .stages = ECO_STAGES(&steps));
+"""
+
 
 def expected_claims(x, z):
     """By biome, the rules by which it wins or loses."""
@@ -175,10 +190,9 @@ biome "test/frail" { suits = function(site) if site.height > 75 then error("no")
 
     def test_the_manuals_hook(self):
         text = (harness.REPOSITORY / "docs/plugins.md").read_text(encoding="utf-8")
-        blocks = re.findall(r"```c\n(.*?)```", text, re.S)
-        hook = next(block for block in blocks if "eco_call_tell" in block)
-        source = blocks[0].replace("static const eco_stage", hook + "static const eco_stage")
-        plugins = self.plugin(source.replace(".run = run", ".run = run, .explain = explain"))
+        hook = next(block for block in re.findall(r"```c\n(.*?)```", text, re.S)
+                    if "eco_call_tell" in block)
+        plugins = self.plugin(f"#include <ecotone/plugin.h>\n{hook}{STEPS}")
         mod = self.world([worlds.formula("height", 25), {"name": "steps", "use": "steps"}])
         found, = self.explain(0, 0, "test", "--mod", mod, "--plugins", plugins)["findings"]
         self.assertEqual((found["reason"], found["values"]), ("by 15.0 m", {"rise": 15}))
