@@ -9,22 +9,27 @@ import harness
 
 # Keeps the examples quick. A later option wins over an earlier one.
 SMALL = """ecotone() {
-    case $1 in generate | diff | stats) set -- "$@" --pixels 200 ;; esac
+    case $1 in
+    generate) set -- "$@" --pixels 100 ;;
+    diff) set -- "$@" --pixels 100 --area "$AREA" ;;
+    stats) set -- "$@" --pixels 100 --area 8000,10800,1200,1200 ;;
+    locate) set -- "$@" --from 9000,11900 ;;
+    esac
     command ecotone "$@" --set worlds.continent.sites.grid=128
 }
 """
 
 
 class Examples(harness.Case):
-    def follow(self, page):
+    def follow(self, page, area=""):
         """In order, saves each block that comes after a file's name and runs each shell block.
 
-        Returns what each shell block printed.
+        Returns what each shell block printed. `area` is where to diff.
         """
         text = (harness.REPOSITORY / "docs" / page).read_text(encoding="utf-8")
         sanitizers = harness.build_setting("ECOTONE_SANITIZE")
         variables = {**os.environ, "PATH": f"{self.install()}/bin:{os.environ['PATH']}",
-                     "CC": harness.build_setting("CMAKE_C_COMPILER"),
+                     "AREA": area, "CC": harness.build_setting("CMAKE_C_COMPILER"),
                      "CMAKE_GENERATOR": harness.build_setting("CMAKE_GENERATOR"),
                      "CFLAGS": f"-fsanitize={sanitizers}" if sanitizers else ""}
         printed = []
@@ -39,7 +44,7 @@ class Examples(harness.Case):
         return printed
 
     def test_the_modders_tutorial(self):
-        *_, asked, compared = self.follow("tutorial-modder.md")
+        *_, asked, compared = self.follow("tutorial-modder.md", "8500,11300,1200,1200")
         self.assertRegex(asked, r"^mangrove is at ")
         self.assertRegex(asked, r"mangrove +lost +temperature .*tropics/scripts/mangrove.lua:6")
         self.assertIn("ocean -> mangrove", compared)
@@ -54,7 +59,7 @@ class Examples(harness.Case):
             self.assertGreater(side.max(), side.min() + 250)
 
     def test_the_designers_tutorial(self):
-        _, compared, *counted = self.follow("tutorial-designer.md")
+        _, compared, *counted = self.follow("tutorial-designer.md", "8000,4000,1500,1500")
         self.assertEqual(re.findall(r"[a-z]+ -> [a-z]+", compared), ["steppe -> grassland"])
         rows = [re.search(r"riverside +willows +\d+ +(\d+) +(\d+)", text) for text in counted]
         (asked, placed), (asked_again, placed_farther) = [map(int, row.groups()) for row in rows]
