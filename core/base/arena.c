@@ -1,6 +1,7 @@
 /* A stack of blocks, each filled from its start. Rewound blocks wait in a list of spares. */
 #include "base/prefill.h"
 
+#include <locale.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -144,6 +145,12 @@ void *eco_arena_grow(eco_arena *arena, void *items, size_t count, size_t size) {
 }
 
 char *eco_arena_vformat(eco_arena *arena, const char *format, va_list arguments) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        arena->failed = true;
+        return NULL;
+    }
+    locale_t before = uselocale(plain);
     va_list again;
     va_copy(again, arguments);
     int length = vsnprintf(NULL, 0, format, again);
@@ -153,6 +160,8 @@ char *eco_arena_vformat(eco_arena *arena, const char *format, va_list arguments)
     if (text) {
         (void)vsnprintf(text, size, format, arguments);
     }
+    uselocale(before);
+    freelocale(plain);
     return text;
 }
 

@@ -149,7 +149,11 @@ static void compiled_programs_equal_interpreted_ones(void **state) {
         program.draws = program.size = 0;
         expand(&program, 'P', 3 + (int)(seed % 4));
         const eco_routine *routine = bind_function(on, load_function(on, program.text));
-        assert_no_messages(on->report);
+        /* The programs compare labels with any text, on purpose. Nothing else may be said. */
+        for (size_t i = 0; i < eco_report_count(on->report); i++) {
+            const char *line = eco_report_message(on->report, i)->line;
+            assert_non_null(strstr(line, "warning: the layer is never"));
+        }
         eco_place place;
         if (eco_routine_obstacle(routine, &place)) {
             continue;

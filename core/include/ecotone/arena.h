@@ -26,6 +26,7 @@ ECO_API void *eco_arena_clear(eco_arena *arena, size_t count, size_t size);
 /* The same, starting with a copy of the `kept` items at `items`. */
 ECO_API void *eco_arena_copy(eco_arena *arena, const void *items, size_t kept, size_t count,
                              size_t size);
+/* As printf, with a point for decimals in any locale. */
 ECO_API char *eco_arena_format(eco_arena *arena, const char *format, ...) ECO_PRINTF(2, 3);
 ECO_API char *eco_arena_vformat(eco_arena *arena, const char *format, va_list arguments)
     ECO_PRINTF(2, 0);
