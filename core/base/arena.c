@@ -43,8 +43,8 @@ static size_t round_up(size_t size, size_t step) {
 }
 
 static void give_back(block *from, size_t used) {
+    ASAN_POISON_MEMORY_REGION((char *)from + used, from->used - used);
     from->used = used;
-    ASAN_POISON_MEMORY_REGION((char *)from + used, from->size - used);
 }
 
 /* The smallest spare that is large enough. */
@@ -75,7 +75,7 @@ static block *allocate_block(eco_arena *arena, size_t needed) {
     if (alignment == HUGE_PAGE) {
         (void)madvise(fresh, size, MADV_HUGEPAGE);
     }
-    fresh->size = size;
+    fresh->size = fresh->used = size;
     give_back(fresh, sizeof(block));
     arena->size += size;
     return fresh;
