@@ -11,6 +11,11 @@
 /* Keeps 0 / 0 away at a corner, and on a side with no length. */
 #define TINY 1e-30F
 
+/* On a sliver the exact surface swings without limit. So a face's apex counts as at most this many
+ * lengths beyond the ends of its side, and no tilt rises, on the way to a neighbour, by more than
+ * this many times the largest change to any. Planes are kept; only slivers get a crease. */
+#define MOST_SWING 8.0F
+
 ECO_INLINE void pick(size_t count, const uint32_t *indices, const char *values, size_t size,
                      char *restrict out) {
     for (size_t i = 0; i < count; i++) {
@@ -96,6 +101,7 @@ ECO_KERNEL(find_bends, (eco_positions sites, eco_located at), (sites, at)) {
             size_t last = (k + 2) % 3;
             float foot = -(east[last] * east[k] + south[last] * south[k]) /
                          (east[k] * east[k] + south[k] * south[k] + TINY);
+            foot = eco_clamp(foot, -MOST_SWING, 1 + MOST_SWING);
             float lean = terms[k] * (1.5F - 3 * foot) + 0.5F * (terms[last] - terms[next]);
             float both = weights[k] * weights[next];
             forward[k] = both * (weights[k] + 0.5F * weights[last]) + lean;
@@ -171,11 +177,27 @@ ECO_INLINE eco_tilt fit_tilt(const eco_mesh *mesh, const float *values, uint32_t
                       (float)((xx * rise.z - xz * rise.x) / determinant)};
 }
 
+ECO_INLINE eco_tilt bounded(const eco_mesh *mesh, const float *values, uint32_t site,
+                            eco_tilt tilt) {
+    double allowed = 0;
+    double largest = 0;
+    for (eco_tour tour = eco_tour_of(mesh, site); eco_tour_step(&tour);) {
+        eco_xz way = eco_xz_minus(eco_xz_at(mesh->sites, tour.site), eco_xz_at(mesh->sites, site));
+        double limit = MOST_SWING * fabs((double)values[tour.site] - values[site]);
+        double rise = fabs(way.x * tilt.east + way.z * tilt.south);
+        allowed = limit > allowed ? limit : allowed;
+        largest = rise > largest ? rise : largest;
+    }
+    double share = largest > allowed ? allowed / largest : 1;
+    return (eco_tilt){(float)(share * tilt.east), (float)(share * tilt.south)};
+}
+
 static void fit_block(void *context, size_t block) {
     const fitting *self = context;
     size_t end = eco_mesh_block_end(block, self->mesh->sites.count);
     for (size_t site = block * ECO_MESH_BLOCK; site < end; site++) {
-        self->tilts[site] = fit_tilt(self->mesh, self->values, (uint32_t)site);
+        eco_tilt tilt = fit_tilt(self->mesh, self->values, (uint32_t)site);
+        self->tilts[site] = bounded(self->mesh, self->values, (uint32_t)site, tilt);
     }
 }
 

@@ -60,7 +60,7 @@ static void any_thread_count_gives_the_golden_bits(void **state) {
         assert_non_null(pool);
         uint64_t bits = digest_all(*state, eco_pool_parallel(pool));
         eco_pool_destroy(pool);
-        assert_int_equal(bits, 0xcf556cd1e2e6a3b7U);
+        assert_int_equal(bits, 0x880f1d38d66df9eeU);
     }
 }
 

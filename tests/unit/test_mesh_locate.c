@@ -222,6 +222,23 @@ static void smooth_reading_has_no_creases(void **state) {
     assert_true(sharpest_bend(*state, true) < 0.01);
 }
 
+static void smooth_reading_is_bounded_on_slivers(void **state) {
+    workshop *shop = *state;
+    eco_positions sites = {7, (double[]){0, 1, 0, 1, 0.5, 0.5 + 1e-13, 0.25},
+                           (double[]){0, 0, 1, 1, 0.5, 0.5 + 2e-13, 1e-12}};
+    const float values[] = {3, 9, 12, 5, 0, 16, 16};
+    double steps[99];
+    for (size_t i = 0; i < ECO_COUNT(steps); i++) {
+        steps[i] = (double)(i + 1) / 100;
+    }
+    eco_mesh mesh = triangulated(shop, sites);
+    eco_located at = located_in(shop, &mesh, eco_batch_grid(99, steps, 99, steps));
+    const float *read = read_with(shop, &mesh, &at, values, true);
+    for (size_t i = 0; i < at.count; i++) {
+        assert_true(fabsf(read[i] - 8) < 64);
+    }
+}
+
 static void positions_beyond_all_range_clamp(void **state) {
     eco_mesh mesh =
         triangulated(*state, (eco_positions){3, (double[]){0, 4, 2}, (double[]){0, 1, 5}});
@@ -244,6 +261,7 @@ int main(void) {
         cmocka_unit_test(level_ground_and_planes_are_kept),
         cmocka_unit_test(smooth_reading_keeps_a_quadratic),
         cmocka_unit_test(smooth_reading_has_no_creases),
+        cmocka_unit_test(smooth_reading_is_bounded_on_slivers),
         cmocka_unit_test(positions_beyond_all_range_clamp),
     };
     return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);

@@ -165,7 +165,8 @@ typedef struct eco_tilt {
     float south;
 } eco_tilt;
 
-/* Fits a plane through each site's value to those of its neighbours. Do it once for an array. */
+/* Fits a plane through each site's value to those of its neighbours, and flattens one that a
+ * sliver has made far steeper than they call for. Do it once for an array. */
 ECO_API void eco_fit_tilts(const eco_mesh *mesh, const float *values, eco_tilt *tilts,
                            const eco_parallel *parallel);
 
