@@ -50,14 +50,43 @@ static bool is_exported(const eco_plan *plan, const eco_version *version) {
     return false;
 }
 
-static bool check_all_taken(const eco_plan *plan, const eco_order *order, eco_report *report) {
+/* Asks an export itself, by wiring it for that layer alone. */
+static bool would_take(const eco_plan *base, const char *format, eco_order order, size_t layer) {
+    order.layers += layer;
+    order.layer_count = 1;
+    eco_report *unheard = eco_report_create();
+    eco_plan trial = {0};
+    bool takes = unheard && eco_plan_exports(&trial, base, &format, 1, &order, unheard) &&
+                 is_exported(&trial, eco_plan_find(base, order.layers[0]));
+    eco_plan_release(&trial);
+    eco_report_destroy(unheard);
+    return takes;
+}
+
+/* What to do about a layer that no chosen export takes. */
+static const char *cure_for(const eco_plan *base, const eco_order *order, size_t layer,
+                            eco_arena *arena) {
+    const char *cure = NULL;
+    for (size_t i = 0; eco_registry_stage(base->registry, i); i++) {
+        const eco_stage *stage = eco_registry_stage(base->registry, i)->stage;
+        if (stage->kind == ECO_STAGE_EXPORT && would_take(base, stage->name, *order, layer)) {
+            cure = eco_arena_format(arena, "%s%s %s", cure ? cure : "add to --export",
+                                    cure ? " or" : "", stage->name);
+        }
+    }
+    return cure ? cure : "nor can any other in \"ecotone list exports\"";
+}
+
+static bool check_all_taken(const eco_plan *plan, const eco_plan *base, const eco_order *order,
+                            eco_report *report) {
     bool sound = true;
     for (size_t i = 0; i < order->layer_count; i++) {
         const eco_version *version = eco_plan_find(plan, order->layers[i]);
         if (!is_exported(plan, version)) {
             sound = eco_error(report, ECO_NOWHERE,
-                              "none of the chosen exports can write \"%s\", a layer of type %s",
-                              order->layers[i], eco_layer_type_name(version->layer.type));
+                              "none of the chosen exports can write \"%s\", a layer of type %s; %s",
+                              order->layers[i], eco_layer_type_name(version->layer.type),
+                              cure_for(base, order, i, plan->arena));
         }
     }
     return sound;
@@ -196,7 +225,7 @@ bool eco_world_export(eco_world *world, const eco_export *request, const eco_lis
     bool sound = base && make_order(world, base, request, arena, &order, report);
     bool planned = order.layers && eco_plan_exports(&plan, base, request->formats,
                                                     request->format_count, &order, report);
-    sound = planned && sound && check_all_taken(&plan, &order, report) &&
+    sound = planned && sound && check_all_taken(&plan, base, &order, report) &&
             check_point_areas(&plan, request->grid.area, report);
     if (sound) {
         eco_request run;
