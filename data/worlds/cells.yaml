@@ -2,7 +2,7 @@ worlds:
   cells:
     help: An island of Voronoi cells, each flat and of one biome
     size: 8192
-    height_range: [-300, 700]
+    height_range: [-500, 700]
     params:
       count: {default: 1024, range: [100, 4000000], help: How many cells}
       outlines: {default: false, help: Draws the sides of the cells on the map}

@@ -237,6 +237,14 @@ class Island(Case):
         self.assertEqual(set(biomes[[0, -1]].flat) | set(biomes[:, [0, -1]].flat), {"ocean"})
 
 
+class Range(harness.Case):
+    def test_the_deepest_sea_is_within_the_height_range(self):
+        for seed in (4, 9, 11, 12):
+            output = self.generate("cells", "--seed", seed, "--pixels", 64, "--export", "npy")
+            deepest = output.layer("height").min()
+            self.assertTrue(output.manifest["height_range"][0] < deepest < -250)
+
+
 class Views(Case):
     def test_outlines_lie_on_the_cells_sides(self):
         common = {"count": 100, "pixels": 512, "layers": "map"}
