@@ -22,7 +22,8 @@ typedef struct tracing {
 } tracing;
 
 ECO_INLINE bool is_river(const eco_water_job *job, uint32_t site) {
-    return job->fed ? job->fed[site] > 0 : job->flow[site] >= job->rules->source_area;
+    float least = job->rules->source_area + job->rules->source_sites * job->spacing * job->spacing;
+    return job->fed ? job->fed[site] > 0 : job->flow[site] >= least;
 }
 
 static bool add_branch(tracing *work, branch found) {

@@ -95,6 +95,7 @@ static bool prepare_rivers(eco_setup *setup, void *state) {
                           .period_x = setup->extent.wraps ? setup->extent.area.width : 0,
                           .period_z = setup->extent.wraps ? setup->extent.area.depth : 0,
                           .source_area = (float)eco_number(with, "source_area"),
+                          .source_sites = (float)eco_number(with, "source_sites"),
                           .width = (float)eco_number(with, "width"),
                           .widening = (float)eco_number(with, "widening"),
                           .max_width = (float)eco_number(with, "max_width"),
@@ -212,6 +213,9 @@ static const eco_stage rivers = {
     .params = ECO_PARAMS(
         {"source_area", ECO_NUMBER, "The ground that feeds a river's source, at 1000 mm of rain",
          "250000", "(0, 1e15]", "m²"},
+        {"source_sites", ECO_NUMBER,
+         "Adds the ground of this many sites to that, so that no large one is a river alone", "0",
+         "[0, 1000]"},
         {"width", ECO_NUMBER, "Of a river that drains 1 km²", "6", "[0.01, 10000]", "m"},
         {"widening", ECO_NUMBER, "Width grows as the area drained to this power", "0.48", "[0, 1]"},
         {"max_width", ECO_NUMBER, "No river is wider", "150", "[0.01, 10000]", "m"},

@@ -24,11 +24,12 @@ enum { ECO_RIVER_WIDTH, ECO_RIVER_END, ECO_RIVER_FLOW };
 /* Areas that rivers drain count each m² by its rain, with 1000 mm a year as one. */
 typedef struct eco_water_rules {
     uint64_t stream;
-    float source_area; /* m²: a river starts where this much drains, unless there are springs */
-    float width;       /* m, above 0: of a river that drains 1 km² */
-    float widening;    /* width grows as the area drained to this power */
-    float max_width;   /* m, above 0 */
-    float meander;     /* how far rivers swing on level ground: 0 not at all, 1 as is usual */
+    float source_area;  /* m²: a river starts where this much drains, unless there are springs */
+    float source_sites; /* and the area of this many sites more */
+    float width;        /* m, above 0: of a river that drains 1 km² */
+    float widening;     /* width grows as the area drained to this power */
+    float max_width;    /* m, above 0 */
+    float meander;      /* how far rivers swing on level ground: 0 not at all, 1 as is usual */
     /* A depression holds a lake if it is this large and this deep. The others stay dry, and a river
      * that meets one cuts through its rim. */
     float lake_area;  /* m² */
