@@ -10,8 +10,14 @@ worlds:
         range: [-360, 360]
         unit: °
         help: Where it blows from, clockwise from north
+    exports: {glb: {ground: ground}}   # the map's colours: `color` has sea on faces that are half dry
     stages:
       - {name: sites, use: poisson_sites, with: {count: $count, peak_spacing: 350}}
+      - {name: points, use: wireframe, out: points, with: {points: true, outlines: false}}
+      - name: triangles
+        use: wireframe
+        out: triangles
+        with: {points: true, triangles: true, outlines: false}
 
       # ---- The paint map: below 0 is sea, and near 1 are mountains ----
 
@@ -54,10 +60,11 @@ worlds:
         use: noise
         out: ripples
         with: {kind: simplex, wavelength: 312, octaves: 3, range: [-1.75, 1.75]}
-      - name: coast
+      - {name: rim, use: hops, out: rim, with: {most: 2}}
+      - name: coast               # however large the faces are, those on the border are sea
         use: formula
         out: coast
-        with: {lua: "paint + 0.01 * (1 - paint ^ 4) * ripples"}
+        with: {lua: "math.min(paint + 0.01 * (1 - paint ^ 4) * ripples, rim < 2 and -0.1 or 2)"}
       - name: peak_distance       # cones are flat from about 550 m on
         use: distance
         in: peaks
@@ -97,7 +104,7 @@ worlds:
       - name: rivers
         use: rivers
         in: {rain: runoff}
-        with: {along_edges: true, source_area: 22000, width: 31, max_width: 60}
+        with: {along_edges: true, source_area: 21000, source_sites: 0.3, width: 31, max_width: 60}
       - {name: bedded, use: formula, out: bedded, with: {lua: height}}
       - name: temperature
         use: formula

@@ -50,7 +50,7 @@ static bool prepare(eco_setup *setup, void *context) {
     return sound && (!sea || self->sea >= 0);
 }
 
-/* What is left of the mesh without the sites that lie outside the world. */
+/* What is left of the mesh without the sites that lie outside the world. Its border is in. */
 typedef struct cut {
     size_t vertex_count;
     size_t face_count;
@@ -62,6 +62,7 @@ typedef struct cut {
 static bool cut_mesh(const eco_call *call, cut *kept) {
     enum { INSIDE = 1, USED = 2 };
     const eco_mesh *mesh = &call->mesh->mesh;
+    eco_area area = call->area;
     size_t count = mesh->sites.count;
     *kept = (cut){0, 0, ECO_TAKE(call->scratch, uint32_t, count),
                   ECO_TAKE(call->scratch, uint32_t, count),
@@ -71,7 +72,10 @@ static bool cut_mesh(const eco_call *call, cut *kept) {
         return false;
     }
     for (size_t site = 0; site < count; site++) {
-        marks[site] = eco_area_holds(call->area, mesh->sites.x[site], mesh->sites.z[site]);
+        double x = mesh->sites.x[site];
+        double z = mesh->sites.z[site];
+        marks[site] =
+            x >= area.x && x <= area.x + area.width && z >= area.z && z <= area.z + area.depth;
     }
     for (size_t face = 0; face < mesh->face_count; face++) {
         const uint32_t *corners = mesh->corners + 3 * face;

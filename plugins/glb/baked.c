@@ -234,8 +234,10 @@ static bool add_patch(const cutter *self) {
     if (!sample_corners(self, values) || !make_patch(self, &patch)) {
         return false;
     }
-    int color =
-        eco_glb_attribute_index(eco_call_layer(scene->call, ECO_GLB_MESH), "color", ECO_COLORS);
+    const eco_layer *mesh = eco_call_layer(scene->call, ECO_GLB_MESH);
+    int color = eco_get(scene->call->with, "ground")
+                    ? -1
+                    : eco_glb_attribute_index(mesh, "color", ECO_COLORS);
     if (color >= 0) {
         values[ECO_GLB_COLOR] = colors_of(self, (size_t)color);
     }

@@ -70,6 +70,11 @@ static bool plan_attributes(eco_setup *setup, eco_glb_plan *plan) {
     for (int i = 0; i < ECO_GLB_RIVERS; i++) {
         plan->sampled[i] = i;
     }
+    const eco_value *ground = eco_get(setup->with, "ground");
+    if (ground) {
+        plan->sampled[ECO_GLB_COLOR] =
+            eco_setup_typed_input(setup, ground->text, ECO_COLORS, ECO_ON_DEMAND, ground->place);
+    }
     for (size_t i = 0; mesh && i < mesh->attribute_count; i++) {
         const char *name = attribute_name(setup->arena, mesh->attributes[i].name);
         if (!name) {
@@ -77,7 +82,7 @@ static bool plan_attributes(eco_setup *setup, eco_glb_plan *plan) {
         }
         plan->baked[plan->baked_count++] = (eco_glb_attribute){name, mesh->attributes[i]};
     }
-    bool sound = true;
+    bool sound = plan->sampled[ECO_GLB_COLOR] >= 0;
     for (size_t i = 0; !mesh && i < ECO_COUNT(usual); i++) {
         sound = sound && add_layer(setup, plan, usual[i]);
     }

@@ -30,6 +30,7 @@ static const eco_stage stage = {
         {"max_points", ECO_INTEGER,
          "A layer with more is thinned to this: 200000, or 10000 without instancing", NULL,
          "[0, 1e9]"},
+        {"ground", ECO_TEXT, "A layer of colours for the terrain, in place of `color`"},
         GRADIENT("tint", "The ground's colour by height, in a world with no `color`",
                  "height_tint"),
         GRADIENT("sea", "The sea's colour by depth", "sea_water"),

@@ -90,7 +90,8 @@ static bool gather(eco_scene *scene, const eco_stand *stand, eco_crowd *crowd) {
     for (size_t i = count; i-- > 0;) {
         size_t from = chosen[i];
         size_t to = --crowd->first[species_of(stand, points, from)];
-        spots[to] = (eco_vector){(float)(points->x[from] - call->area.x), points->height[from],
+        /* It has no height until the terrain gives it one. */
+        spots[to] = (eco_vector){(float)(points->x[from] - call->area.x), NAN,
                                  (float)(points->z[from] - call->area.z)};
         crowd->floors[to] = floors[i];
         crowd->scales[to] = number_of(points, stand->scale, from, 1);
@@ -188,8 +189,9 @@ static int add_look(eco_scene *scene, const eco_look *look) {
     return sound && eco_document_check(&scene->document, scene->call->report) ? index : -1;
 }
 
-/* Coarse terrain moves the shore. Drops the points that it has let sink into the water, and closes
- * each species' run up toward its start. Returns how many of the run are left. */
+/* Coarse terrain moves the shore. Drops the points that it has let sink into the water, and those
+ * with no terrain under them, and closes each species' run up toward its start. Returns how many of
+ * the run are left. */
 static size_t keep_dry(eco_vector *spots, const eco_crowd *crowd, size_t first, size_t end) {
     size_t kept = first;
     for (size_t i = first; i < end; i++) {

@@ -25,8 +25,6 @@ static bool place_sorted(eco_call *call, eco_positions points) {
     return succeeded(call, eco_sort_positions(*sites, NULL, call->scratch));
 }
 
-/* ---- poisson_sites --------------------------------------------------------------------------- */
-
 /* Adds points all round an area, at most `spacing` apart, to those that there are. */
 static bool add_ring(eco_positions *points, eco_area area, double spacing, eco_arena *arena) {
     size_t across = (size_t)ceil(area.width / spacing);
@@ -50,6 +48,19 @@ static bool add_ring(eco_positions *points, eco_area area, double spacing, eco_a
     return true;
 }
 
+/* ---- poisson_sites --------------------------------------------------------------------------- */
+
+static void keep_within(eco_positions *points, eco_area area) {
+    size_t kept = 0;
+    for (size_t i = 0; i < points->count; i++) {
+        if (eco_area_holds(area, points->x[i], points->z[i])) {
+            points->x[kept] = points->x[i];
+            points->z[kept++] = points->z[i];
+        }
+    }
+    points->count = kept;
+}
+
 static bool emit_peaks(eco_call *call, eco_positions peaks) {
     eco_shapes *points = eco_call_emit(call, 1, peaks.count, 0);
     for (size_t i = 0; points && i < peaks.count; i++) {
@@ -68,18 +79,26 @@ static bool sample_discs(eco_call *call, eco_arena *work) {
     /* Peaks have a stream of their own, so that they stay put when the count changes. */
     eco_poisson peaks = {call->area, fmax(peak_spacing, spacing),
                          eco_hash_name(call->stream, "peaks")};
-    if (peak_spacing > 0 &&
-        !(succeeded(call, eco_poisson_sample(&peaks, &points, call->scratch, work)) &&
-          emit_peaks(call, points))) {
+    bool guarded = eco_number(call->with, "guard") != 0;
+    if (peak_spacing > 0) {
+        if (!succeeded(call, eco_poisson_sample(&peaks, &points, call->scratch, work))) {
+            return false;
+        }
+        /* One that is nearer to the border would be joined to the guard, across it. */
+        keep_within(&points, eco_area_grown(call->area, guarded ? -spacing / 2 : 0));
+        if (!emit_peaks(call, points)) {
+            return false;
+        }
+    }
+    if (guarded && !add_ring(&points, call->area, spacing, call->scratch)) {
         return false;
     }
     eco_poisson rest = {call->area, spacing, call->stream, .given = points};
     if (!succeeded(call, eco_poisson_sample(&rest, &points, call->scratch, work))) {
         return false;
     }
-    bool guarded = eco_number(call->with, "guard") != 0;
     return (!guarded ||
-            add_ring(&points, eco_area_grown(call->area, spacing / 2), spacing, call->scratch)) &&
+            add_ring(&points, eco_area_grown(call->area, spacing), spacing, call->scratch)) &&
            place_sorted(call, points);
 }
 
@@ -104,7 +123,8 @@ static const eco_stage poisson_sites = {
         {"count", ECO_INTEGER, "About how many", "25000", COUNT_RANGE},
         {"peak_spacing", ECO_NUMBER, "The least distance between peaks; without it there are none",
          NULL, "(0, 1e10]", "m"},
-        {"guard", ECO_BOOLEAN, "Adds a ring of sites just outside, so that faces cover the map",
+        {"guard", ECO_BOOLEAN,
+         "Adds rings of sites on the border and just outside, so that faces cover the map",
          "true"}),
     .prepare = declare_count,
     .run = run_poisson,
@@ -157,4 +177,26 @@ static const eco_stage relax = {
     .run = run_relax,
 };
 
-ECO_PLUGIN("sites", .stages = ECO_STAGES(&poisson_sites, &random_sites, &relax));
+/* ---- border_sites ---------------------------------------------------------------------------- */
+
+static bool run_border(eco_call *call, const void *state) {
+    (void)state;
+    const eco_sites *before = eco_call_sites(call, 0);
+    if (!before) {
+        return false;
+    }
+    eco_positions points = before->mesh.sites;
+    double spacing = sqrt(call->area.width * call->area.depth / (double)points.count);
+    return add_ring(&points, call->area, spacing, call->scratch) && place_sorted(call, points);
+}
+
+static const eco_stage border_sites = {
+    .name = "border_sites",
+    .help = "Adds a ring of sites on the border, so that the faces of random sites cover the map",
+    .kind = ECO_STAGE_SITES,
+    .inputs = ECO_PORTS({"sites", ECO_SITES, "All within the map"}),
+    .outputs = ECO_PORTS({"sites", ECO_SITES, "The same, and the ring"}),
+    .run = run_border,
+};
+
+ECO_PLUGIN("sites", .stages = ECO_STAGES(&poisson_sites, &random_sites, &relax, &border_sites));

@@ -176,6 +176,58 @@ class Baked(Case):
             self.assertEqual(len(numpy.unique(numpy.column_stack([middles, mesh[name]]), axis=0)),
                              len(numpy.unique(middles, axis=0)))
 
+    def test_ribbons_show_and_fall_and_end_at_the_shore(self):
+        file = self.glb("island", "--seed", 4, "--area", "1800,5800,1500,1200", max_points=0)
+        rivers, ground = file.mesh("rivers"), file.mesh("terrain")
+        corners = rivers["POSITION"].astype(float)[rivers.faces]
+        self.assertGreater(len(corners), 500)
+        for x, y, z in corners.mean(1)[::3]:
+            self.assertGreater(y, max(ground.height_at(x, z), 0))
+        # Each station has three vertices, so those three apart are on one rail.
+        edges = numpy.sort(rivers.faces)[:, [0, 1, 1, 2, 0, 2]].reshape(-1, 2)
+        along = edges[edges[:, 1] - edges[:, 0] == 3]
+        self.assertLessEqual(numpy.diff(rivers["POSITION"][along, 1]).max(), 0)
+        middles = rivers["POSITION"][numpy.unique(along[along % 3 == 1])]
+        self.assertAlmostEqual(min(ground.height_at(x, z) for x, _, z in middles), 0, delta=0.02)
+
+    def test_dry_ground_has_the_colours_of_the_map(self):
+        mod = self.mod({"data/heath.yaml": """
+            biomes:
+              heath: {worlds: [island], color: "#c020c0", where: {elevation: {min: 0.1}}}
+            """})
+        mesh = self.glb("island", "--set", "count=3000", "--set", "biomes.blend=0", "--mod", mod,
+                        max_points=0).mesh("terrain")
+        shown, exact = gltf.srgb(mesh["COLOR_0"]), gltf.srgb(mesh["_COLOR"])
+        awash = (mesh["POSITION"][:, 1] > 0) & (mesh["_FACE_ELEVATION"] < 0)
+        self.assertTrue(awash.any() and (exact[awash, 2] > exact[awash, 1]).all())
+        self.assertTrue((shown[awash, 2] < shown[awash, 1]).all())
+        heath = mesh["_BIOME"] == mesh.legend["_BIOME"]["labels"].index("heath")
+        self.assertEqual(numpy.median(shown[heath], axis=0).tolist(), [0xc0, 0x20, 0xc0])
+
+    def test_the_mesh_reaches_the_border_and_no_point_is_off_it(self):
+        mesh = self.glb("island", "--area", "0,0,10,10").mesh("terrain")
+        self.assertAlmostEqual(mesh.crosses()[:, 1].sum() / 2, 100, 2)
+        mod = self.mod({"mod.yaml": "depends: [land]\n", "data/few.yaml": """
+            worlds:
+              few:
+                size: [600, 400]
+                stages:
+                  - {use: random_sites, with: {count: 12}}
+                  - {use: border_sites}
+                  - {use: formula, out: height, with: {lua: "5"}}
+                  - {use: sea}
+                  - {use: biomes, with: {default: low}}
+                  - {name: trees, use: scatter}
+                  - {use: bake}
+              bitten: {extends: few, stages: {border_sites: null}}
+            """})
+        for world in ("few", "bitten"):
+            file = self.glb(world, *self.land[1:], "--mod", mod)
+            ground = file.mesh("terrain")
+            self.assertEqual(round(ground.crosses()[:, 1].sum() / 2) == 600 * 400, world == "few")
+            numpy.testing.assert_allclose(
+                [ground.height_at(x, z) for x, _, z in file.points("trees")["post"][:, :3]], 5)
+
     def test_walls_are_kept(self):
         mesh = self.glb("cells", "--area", "3000,3000,2000,1500", max_points=0).mesh("terrain")
         crosses = mesh.crosses()
@@ -193,7 +245,7 @@ class Baked(Case):
         self.assertEqual(mesh["POSITION"].max(0)[::2].tolist(), [900, 600])
         for x, y, z in mesh["POSITION"][::150]:
             self.assertAlmostEqual(whole.height_at(x + 4000.0, z + 4500.0), y, 2)
-        mesh["POSITION"][:, 1] = gltf.srgb(mesh["COLOR_0"])[:, 0]
+        mesh["POSITION"][:, 1] = gltf.srgb(mesh["_COLOR"])[:, 0]
         for (row, column), red in numpy.ndenumerate(layers.layer("color")[..., 0]):
             self.assertAlmostEqual(mesh.height_at(100 * column + 50, 100 * row + 50), red)
 

@@ -190,7 +190,8 @@ class Baked(Island):
     def test_the_mesh_is_whole_and_has_no_guard_ring(self):
         mesh, _ = self.baked()
         self.assertAlmostEqual(len(mesh.x) / 25500, 1, delta=0.02)
-        self.assertTrue(0 <= min(*mesh.x, *mesh.z) and max(*mesh.x, *mesh.z) < 10000)
+        self.assertEqual((min(*mesh.x, *mesh.z), max(*mesh.x, *mesh.z)), (0, 10000))
+        self.assertAlmostEqual(mesh.lengths[mesh.twins == NONE].sum(), 40000)
         self.assertEqual(len(numpy.unique(mesh.corners)), len(mesh.x))
         inner = numpy.flatnonzero(mesh.twins != NONE)
         self.assert_equal(mesh.twins[mesh.twins[inner]], inner)
@@ -261,7 +262,8 @@ class Rivers(Island):
 
     def test_flow_is_moisture_squared_by_area(self):
         """With every site a river, all that falls on the land reaches the sea."""
-        mesh, output = self.baked("--set", "rivers.source_area=0.001")
+        mesh, output = self.baked("--set", "rivers.source_area=0.001",
+                                  "--set", "rivers.source_sites=0")
         x, z = mesh.x[mesh.faces].T, mesh.z[mesh.faces].T
         areas = abs((x[1] - x[0]) * (z[2] - z[0]) - (x[2] - x[0]) * (z[1] - z[0])) / 2
         fallen = (areas * (mesh.moisture**2 * (mesh.elevation > 0))[mesh.faces].mean(axis=1)).sum()
@@ -293,7 +295,7 @@ class Rivers(Island):
             mesh, _ = self.baked("--set", f"count={count}")
             measures.append([mesh.lengths[mesh.edge == "river"].sum(),
                              (mesh.lengths * numpy.sqrt(mesh.flow)).sum()])
-        numpy.testing.assert_allclose(measures[1:], measures[:-1], rtol=0.3)
+        numpy.testing.assert_allclose(measures[1:], measures[:-1], rtol=0.2)
 
 
 class Weather(Island):
@@ -350,12 +352,12 @@ class Mountains(Island):
 
 
 class Mods(Island):
-    def painted(self, picture):
+    def painted(self, picture, *arguments):
         """With the patch that the manual gives."""
         manual = (harness.REPOSITORY / "docs" / "island.md").read_text(encoding="utf-8")
         mod = self.mod({"data/paint.yaml": re.search(r"```yaml\n(.*?)```", manual, re.S).group(1),
                         "data/paint.png": saved(lambda file: picture.save(file, "PNG"))})
-        return self.layers("elevation", "--mod", mod).layer("elevation")
+        return self.layers("elevation", "--mod", mod, *arguments).layer("elevation")
 
     def test_a_painted_map(self):
         picture = Image.new("L", (128, 128), 60)
@@ -372,6 +374,19 @@ class Mods(Island):
         self.assertTrue((elevation[25:-25, 25:-25] > 0).all())
         elevation[2:-2, 2:-2] = -1
         self.assertTrue((elevation < 0).all())
+
+    def test_the_border_is_sea_with_few_sites(self):
+        for count in (100, 300):
+            elevation = self.painted(Image.new("L", (4, 4), 255), "--set", f"count={count}")
+            self.assertGreater(elevation.max(), 0)
+            elevation[2:-2, 2:-2] = -1
+            self.assertLess(elevation.max(), 0)
+
+    def test_the_recipe_for_a_mesh_world(self):
+        manual = (harness.REPOSITORY / "docs" / "mods.md").read_text(encoding="utf-8")
+        recipe = re.search(r"### A mesh world.*?```yaml\n(.*?)```", manual, re.S).group(1)
+        mesh, _ = self.baked("--mod", self.mod({"data/isles.yaml": recipe}), world="isles")
+        self.assertEqual(set(mesh.edge), {"coast", "plain", "river"})
 
     def test_a_biome_claims_faces_and_shows_on_the_map(self):
         mod = self.mod({"data/heath.yaml": """
@@ -409,12 +424,17 @@ class Views(Island):
         self.assertFalse(ink[~land].any())
         self.assertTrue(0.005 < ink.mean() < 0.05)
 
+    def test_a_layer_that_is_no_picture_is_sent_to_its_exports(self):
+        self.assert_error(["generate", "island", "--layers", "mesh"], "add to --export glb")
+        self.assert_error(["generate", "island", "--layers", "sites"], "ecotone list exports")
+
     def test_every_layer_that_the_manual_lists_can_be_drawn(self):
         manual = (harness.REPOSITORY / "docs" / "island.md").read_text(encoding="utf-8")
         cells = re.findall(r"^\|.*\| (`.*`) \|$", manual, re.M)
         names = set(re.findall(r"`(\w+)`", " ".join(cells)))
-        names -= {"sites", "mesh", "rivers", "map"}
-        output = self.generate("island", "--pixels", 64, "--layers", ",".join(names))
+        names -= {"mesh", "rivers", "map"}
+        output = self.generate("island", "--pixels", 128, "--set", "count=1000",
+                               "--layers", ",".join(names))
         self.assertGreater(len(names), 10)
         for name in names:
             self.assertGreater(len(numpy.unique(output.picture(name))), 5, name)
