@@ -126,7 +126,7 @@ patch:
 class Shipped(small_world.Case):
     def test_every_stage_and_export_passes(self):
         small = ["--mod", self.mod({"data/small.yaml": SMALL})]
-        homes = {}
+        homes = {"border_sites": "cells"}
         for world in ["continent", "planet", "island", "wilds", "cells"]:
             listed = json.loads(self.ecotone("list", "worlds", world, "--json").stdout)
             homes.update({line["use"]: world for line in listed["definition"]["stages"]})
