@@ -10,8 +10,6 @@
 enum {
     TILE_SIDE = 64,
     TILE_SITES = TILE_SIDE * TILE_SIDE,
-    /* A stage that samples around its own tile should not pay for a second one. */
-    MOST_UNSPLIT = 2 * TILE_SITES,
 };
 
 static double *cell_centres(eco_arena *arena, double start, double span, size_t cells,
@@ -230,7 +228,7 @@ bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch 
     size_t columns = batch->columns > 0 ? batch->columns : batch->count;
     size_t rows = batch->count / columns;
     tiling tiles = {demand, batch, pixels, columns, rows, columns, rows, 1};
-    if (batch->count <= MOST_UNSPLIT) {
+    if (batch->count <= ECO_LARGEST_BATCH) {
         evaluate_tile(worker, &tiles, 0);
         return !worker->request->failed;
     }

@@ -10,6 +10,9 @@ typedef struct eco_middles {
     const uint32_t *faces;
 } eco_middles;
 
+/* Twice a tile, so that a stage that samples around its own tile does not pay for a second one. */
+#define ECO_LARGEST_BATCH 8192
+
 /* Some positions, and all that has been worked out at them. */
 typedef struct eco_frame {
     eco_worker *worker;

@@ -80,7 +80,9 @@ static bool try_calls(inquiry *self, eco_worker *worker, eco_suspect *suspect) {
                                    view, trial->manner, trial->suspicion);
         }
     }
-    return sound;
+    /* A stage with a buffer of fixed size fails only on a large batch. */
+    return sound && (suspect->node->stage->kind == ECO_STAGE_FEATURE ||
+                     eco_probe_largest(worker, &stand_in.node, choose_view(&self->world->info, 1)));
 }
 
 /* What a stage remembers from its first call shows only if another call is the first. */

@@ -99,5 +99,7 @@ enum { ECO_PROBE_COLUMNS = 48, ECO_PROBE_ROWS = 40 };
  * `serial` is new. */
 bool eco_probe(eco_worker *worker, const eco_node *node, eco_manner manner, uint64_t serial,
                eco_record *record);
+/* Makes one call of a field or draw step, as large as any that the engine makes. */
+bool eco_probe_largest(eco_worker *worker, const eco_node *node, eco_area area);
 
 #endif

@@ -183,3 +183,16 @@ bool eco_probe(eco_worker *worker, const eco_node *node, eco_manner manner, uint
     return node->stage->kind == ECO_STAGE_FEATURE ? probe_points(worker, &uncached, manner, record)
                                                   : probe_values(worker, &uncached, manner, record);
 }
+
+bool eco_probe_largest(eco_worker *worker, const eco_node *node, eco_area area) {
+    enum { ROWS = 64 };
+    eco_grid grid = {area, ECO_LARGEST_BATCH / ROWS, ROWS};
+    eco_frame frame = {worker, .pixels = &grid};
+    eco_version version = output_of(node, 0);
+    eco_mark mark = eco_arena_mark(worker->values);
+    bool sound = eco_grid_batch(&grid, worker->values, &frame.batch)
+                     ? eco_frame_open(&frame) && eco_frame_pull(&frame, &version)
+                     : eco_worker_starved(worker);
+    eco_arena_rewind(worker->values, mark);
+    return sound;
+}

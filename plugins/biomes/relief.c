@@ -107,6 +107,22 @@ static bool tell_weights(eco_call *call, const state *self, eco_label biome, con
     return sound;
 }
 
+ECO_KERNEL(find_overflow, (const float *sum, size_t count, uint32_t *found), (sum, count, found)) {
+    uint32_t any = 0;
+    for (size_t i = 0; i < count; i++) {
+        any |= fabsf(sum[i]) < INFINITY ? 0U : 1U;
+    }
+    *found = any;
+}
+
+/* Lua's numbers reach far beyond a float's, and the relief that has just been added is to blame. */
+static bool check_range(const eco_call *call, eco_place relief, const float *sum) {
+    uint32_t found = 0;
+    find_overflow(sum, call->batch.count, &found);
+    return !found ||
+           eco_error(call->report, relief, "\"relief\" gave a number too large for a height");
+}
+
 /* Sets `*any` if it adds anything to `sum`. In `explain` it also tells of each biome. */
 static bool add_reliefs(eco_call *call, const state *self, float *sum, bool *any) {
     size_t count = call->batch.count;
@@ -136,6 +152,9 @@ static bool add_reliefs(eco_call *call, const state *self, float *sum, bool *any
         }
         if (metres) {
             add_weighted(metres, weights, count, sum);
+            if (!check_range(call, self->places[blend.biomes[i]], sum)) {
+                return false;
+            }
             *any = true;
         }
         eco_arena_rewind(call->scratch, mark);

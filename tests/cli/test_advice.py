@@ -55,6 +55,10 @@ class Advice(harness.Case):
         self.assertRegex(stderr, r"a\.lua:2.*NaN")
         self.assertIn('in biomes.dome.relief, called by stage "biomes"', stderr)
 
+    def test_a_relief_beyond_a_float_is_blamed_on_its_biome(self):
+        lua = 'biome "spire" { worlds = { "plain" }, where = {}, relief = "1e300" }'
+        self.assert_error(("generate", *self.plain(lua), "--pixels", 8), "a.lua:1", "too large")
+
     def test_a_table_that_is_off_needs_nothing_else(self):
         lua = 'biome "b" { worlds = { "plain" }, where = {}, trees = { enabled = false } }'
         self.assertEqual(self.ecotone("check", *self.plain(lua)).stderr, "")

@@ -42,6 +42,7 @@ RUN(far) {
 }
 RUN(skipping) { EACH { if (eco_batch_x(&call->batch, i) < 1000) { OUT[i] = IN[i]; } } return true; }
 RUN(tailless) { EACH { if (i < call->batch.count / 8 * 8) { OUT[i] = IN[i]; } } return true; }
+RUN(capped) { EACH { if (i < 8000) { OUT[i] = IN[i]; } } return true; }
 RUN(adding) { EACH { OUT[i] += 1000; } return true; }
 RUN(stale) {
     const float *room = ECO_TAKE(call->scratch, float, call->batch.count);
@@ -94,7 +95,7 @@ ECO_PLUGIN("flawed", .stages = ECO_STAGES(
     ON(FIELD, grid_only), ON(FIELD, far), ON(FIELD, skipping), ON(FIELD, tailless),
     ON(FIELD, adding), ON(FIELD, stale), ON(FIELD, poisoned), ON(DRAW, tile_edges),
     ON(REGION, sound), ON(REGION, normalising), ON(REGION, counting), ON(REGION, skipping),
-    ON(REGION, chunked), ON(FIELD, sharing),
+    ON(REGION, chunked), ON(FIELD, capped), ON(FIELD, sharing),
     STAGE("heightless", FEATURE, heightless, .outputs = ECO_PORTS({"rocks", ECO_POINTS, "Rocks"})),
     STAGE("drifting", SITES, drifting, .outputs = ECO_PORTS({"sites", ECO_SITES, "Sites"})),
     STAGE("stamping", EXPORT, stamping),
@@ -191,6 +192,7 @@ class Flawed(small_world.Case):
 
         unwritten = ["unwritten", "leaves output unwritten"]
         self.assert_fault("FIELD_tailless", *unwritten)
+        self.assert_fault("FIELD_capped", *unwritten)
         self.assertGreater(self.assert_fault("FIELD_skipping", *unwritten)["x"], 1000)
         step = self.assert_fault("REGION_skipping", *unwritten, *BOUNDED)
         self.assertEqual((step["x"], step["z"]), (1050, 50))
