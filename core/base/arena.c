@@ -35,6 +35,7 @@ struct eco_arena {
     block *spares;
     size_t size;
     bool failed;
+    bool rewound;
     const uint8_t *prefill;
 };
 
@@ -66,6 +67,8 @@ static block *take_spare(eco_arena *arena, size_t needed) {
 static block *allocate_block(eco_arena *arena, size_t needed) {
     size_t size = arena->size < LARGEST_STEP ? arena->size + FIRST_BLOCK : LARGEST_STEP;
     size = needed > size ? needed : size;
+    /* Scratch that has come this far is likely to go on. What is kept should stay small. */
+    size = arena->rewound && arena->size >= HUGE_PAGE / 8 && size < HUGE_PAGE ? HUGE_PAGE : size;
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     size = round_up(size, alignment);
     block *fresh = aligned_alloc(alignment, size);
@@ -186,6 +189,7 @@ eco_mark eco_arena_mark(const eco_arena *arena) {
 }
 
 void eco_arena_rewind(eco_arena *arena, eco_mark mark) {
+    arena->rewound = true;
     while (arena->top && arena->top != mark.block) {
         block *spare = arena->top;
         arena->top = spare->next;

@@ -80,6 +80,8 @@ worlds:
       # below need only `height` from this one, so any other source of heights can replace it.
       - {name: erosion, use: erosion, with: {base_level: -7}}
       - {name: basins, use: basins, with: {share: 0.02}}   # lakes, on 2% of the land
+      # Biomes go by the lie of the land, not by every bump and river bank.
+      - {name: lie, use: slope, with: {step: 12}}
       - {name: gullies, use: gullies}   # what is finer than the sites, for close views
 
       # ---- Climate: a whole continent's, squeezed into 16 km ----
@@ -110,8 +112,6 @@ worlds:
 
       # ---- Water and life ----
 
-      # Biomes go by the lie of the land, not by every bump and river bank.
-      - {name: lie, use: slope, with: {step: 12}}
       - {name: rivers, use: rivers, with: {width: 12, source_area: 200000}}
       - {name: whittaker, use: table, with: {table: whittaker}}
       - {name: biomes, use: biomes, with: {blend: 102, edge: 0.45}}
