@@ -67,8 +67,9 @@ static block *take_spare(eco_arena *arena, size_t needed) {
 static block *allocate_block(eco_arena *arena, size_t needed) {
     size_t size = arena->size < LARGEST_STEP ? arena->size + FIRST_BLOCK : LARGEST_STEP;
     size = needed > size ? needed : size;
-    /* Scratch that has come this far is likely to go on. What is kept should stay small. */
-    size = arena->rewound && arena->size >= HUGE_PAGE / 8 && size < HUGE_PAGE ? HUGE_PAGE : size;
+    /* An arena that has come this far is likely to go on; what is kept has to come farther. */
+    size_t far = arena->rewound ? HUGE_PAGE / 16 : HUGE_PAGE / 2;
+    size = arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE : size;
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     size = round_up(size, alignment);
     block *fresh = aligned_alloc(alignment, size);

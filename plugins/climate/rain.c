@@ -43,13 +43,12 @@ static air arriving(const eco_ring *ring, uint32_t site, const float *downwind,
     air sum = {0, 0};
     float total = 0;
     for (size_t k = 0; k < ring->count; k++) {
-        float distance = downwind[site] - downwind[ring->sites[k]];
-        if (distance > 0) {
-            float weight = distance / ring->lengths[k];
-            sum.humidity += weight * humidity[ring->sites[k]];
-            sum.travelled += weight * distance;
-            total += weight;
-        }
+        /* Which neighbours are upwind cannot be predicted, so the others are added as zeros. */
+        float distance = eco_max(downwind[site] - downwind[ring->sites[k]], 0);
+        float weight = distance / ring->lengths[k];
+        sum.humidity += weight * humidity[ring->sites[k]];
+        sum.travelled += weight * distance;
+        total += weight;
     }
     return total > 0 ? (air){sum.humidity / total, sum.travelled / total} : (air){1, 0};
 }
@@ -64,7 +63,7 @@ static bool run(eco_call *call, const void *context) {
     const eco_graph *sites = call->sites;
     const float *height = call->in[0];
     float *rain = call->out[0];
-    float *humidity = call->out[1];
+    float *humidity = memset(call->out[1], 0, sites->count * sizeof(float));
     float *downwind = ECO_TAKE(call->scratch, float, sites->count);
     if (!downwind) {
         return false;
