@@ -14,7 +14,8 @@ biome "frontier/forest" {
   end,
   trees = "forest",
   scatter = {
-    rocks = "boulders", ores = "ores", grass = "dense_grass", flowers = "flowers", mobs = "forest_mobs",
+    rocks = "boulders", ores = "ores", mobs = "forest_mobs",
+    grass = "dense_grass", flowers = "flowers",
   },
 }
 
