@@ -1,5 +1,7 @@
 #include <ecotone/layer.h>
 
+#include <ecotone/simd.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,4 +66,19 @@ const char *eco_layer_type_name(eco_layer_type type) {
 size_t eco_value_size(eco_layer_type type) {
     static const size_t sizes[] = {sizeof(float), sizeof(eco_label), sizeof(eco_color), 0, 0, 0, 0};
     return sizes[type];
+}
+
+ECO_KERNEL(count_not_finite, (const float *values, size_t count, uint32_t *faults),
+           (values, count, faults)) {
+    uint32_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found |= fabsf(values[i]) < INFINITY ? 0U : 1U;
+    }
+    *faults = found;
+}
+
+bool eco_all_finite(const float *values, size_t count) {
+    uint32_t faults = 0;
+    count_not_finite(values, count, &faults);
+    return !faults;
 }

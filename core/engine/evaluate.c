@@ -184,17 +184,13 @@ typedef struct tiling {
     size_t tiles_across;
 } tiling;
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static void evaluate_tile(eco_worker *worker, const void *context, size_t index) {
     const tiling *tiles = context;
     const eco_batch *batch = tiles->batch;
     size_t column = index % tiles->tiles_across * tiles->tile_columns;
     size_t row = index / tiles->tiles_across * tiles->tile_rows;
-    size_t columns = least(tiles->tile_columns, tiles->columns - column);
-    size_t rows = least(tiles->tile_rows, tiles->rows - row);
+    size_t columns = eco_min_size(tiles->tile_columns, tiles->columns - column);
+    size_t rows = eco_min_size(tiles->tile_rows, tiles->rows - row);
     eco_frame frame = {
         worker,
         batch->columns > 0
@@ -232,7 +228,7 @@ bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch 
         evaluate_tile(worker, &tiles, 0);
         return !worker->request->failed;
     }
-    tiles.tile_columns = least(columns, TILE_SITES / least(rows, TILE_SIDE));
+    tiles.tile_columns = eco_min_size(columns, TILE_SITES / eco_min_size(rows, TILE_SIDE));
     tiles.tile_rows = TILE_SITES / tiles.tile_columns;
     tiles.tiles_across = (columns + tiles.tile_columns - 1) / tiles.tile_columns;
     size_t tiles_down = (rows + tiles.tile_rows - 1) / tiles.tile_rows;

@@ -4,15 +4,6 @@
 
 #include <math.h>
 
-ECO_KERNEL(count_not_finite, (const float *values, size_t count, uint32_t *faults),
-           (values, count, faults)) {
-    uint32_t found = 0;
-    for (size_t i = 0; i < count; i++) {
-        found |= fabsf(values[i]) < INFINITY ? 0U : 1U;
-    }
-    *faults = found;
-}
-
 ECO_KERNEL(find_greatest_label, (const eco_label *values, size_t count, eco_label *greatest),
            (values, count, greatest)) {
     eco_label found = 0;
@@ -27,8 +18,7 @@ static size_t find_fault(eco_layer_type type, const eco_labels *labels, const vo
                          size_t count) {
     size_t index = 0;
     if (type == ECO_FIELD) {
-        uint32_t faults = 0;
-        count_not_finite(values, count, &faults);
+        bool faults = !eco_all_finite(values, count);
         while (faults && isfinite(((const float *)values)[index])) {
             index++;
         }

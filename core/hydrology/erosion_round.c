@@ -74,10 +74,6 @@ static void survey_sites(eco_ring *ring, const float *relief, size_t first, size
     }
 }
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 /* Surveys from one to `most` sites, and returns how many. */
 static size_t survey_run(eco_ring *ring, const float *relief, size_t first, size_t most,
                          survey *seen) {
@@ -86,7 +82,7 @@ static size_t survey_run(eco_ring *ring, const float *relief, size_t first, size
         size_t row = first / grid->columns;
         size_t column = first % grid->columns;
         if (row > 0 && row + 1 < grid->rows && column > 0 && column + 1 < grid->columns) {
-            size_t count = least(most, grid->columns - 1 - column);
+            size_t count = eco_min_size(most, grid->columns - 1 - column);
             survey_cells(ring, relief + first, count, seen);
             return count;
         }
@@ -107,10 +103,11 @@ static void pass_task(void *context, size_t index) {
     const pass *job = context;
     const eco_terrain *terrain = job->terrain;
     eco_ring ring = eco_ring_of(terrain->graph);
-    size_t end = least((index + 1) * SITES_PER_TASK, terrain->graph->count);
+    size_t end = eco_min_size((index + 1) * SITES_PER_TASK, terrain->graph->count);
     survey seen;
     for (size_t first = index * SITES_PER_TASK; first < end;) {
-        size_t count = survey_run(&ring, terrain->relief, first, least(RUN, end - first), &seen);
+        size_t count =
+            survey_run(&ring, terrain->relief, first, eco_min_size(RUN, end - first), &seen);
         job->step(terrain, first, count, &seen);
         first += count;
     }

@@ -107,19 +107,9 @@ static bool tell_weights(eco_call *call, const state *self, eco_label biome, con
     return sound;
 }
 
-ECO_KERNEL(find_overflow, (const float *sum, size_t count, uint32_t *found), (sum, count, found)) {
-    uint32_t any = 0;
-    for (size_t i = 0; i < count; i++) {
-        any |= fabsf(sum[i]) < INFINITY ? 0U : 1U;
-    }
-    *found = any;
-}
-
 /* Lua's numbers reach far beyond a float's, and the relief that has just been added is to blame. */
 static bool check_range(const eco_call *call, eco_place relief, const float *sum) {
-    uint32_t found = 0;
-    find_overflow(sum, call->batch.count, &found);
-    return !found ||
+    return eco_all_finite(sum, call->batch.count) ||
            eco_error(call->report, relief, "\"relief\" gave a number too large for a height");
 }
 

@@ -95,6 +95,8 @@ ECO_INLINE bool eco_has_shapes(eco_layer_type type) {
 
 /* The m² inside a closed line: above 0 if it turns from the x axis toward the z axis. */
 ECO_API double eco_line_area(const eco_shapes *lines, size_t line);
+/* Whether a field's values are free of NaN and infinity. */
+ECO_API bool eco_all_finite(const float *values, size_t count);
 /* The label of `name`, or -1. */
 ECO_API int eco_label_find(const eco_labels *labels, const char *name);
 /* Reports that a layer is never `name`, and what it could be. Returns false. */

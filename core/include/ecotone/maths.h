@@ -18,6 +18,10 @@ ECO_API double eco_exp(double value);
 ECO_API double eco_log(double value);
 ECO_API double eco_pow(double base, double exponent);
 
+ECO_INLINE size_t eco_min_size(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
 /* Unlike fminf and fmaxf, each of these is one vector instruction. */
 ECO_INLINE float eco_min(float a, float b) {
     return a < b ? a : b;
