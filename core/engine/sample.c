@@ -5,6 +5,7 @@
 #include "engine/shapes.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool check_area(eco_area area, eco_report *report) {
     if (!(area.width > 0 && area.depth > 0)) {
@@ -146,4 +147,11 @@ bool eco_world_surface(eco_world *world, const char *layer,
         }
     }
     return eco_request_end(&request);
+}
+
+bool eco_world_regions(eco_world *world, const eco_batch *batch, eco_region_id *regions,
+                       const eco_listener *listener) {
+    (void)world;
+    memset(regions, 0, batch->count * sizeof *regions);
+    return eco_check_batch(batch, listener->report);
 }

@@ -8,8 +8,10 @@
 #include <string.h>
 
 eco_options eco_options_defaults(void) {
-    return (eco_options){
-        .seed = "1", .threads = eco_processor_count(), .cache_bytes = (size_t)1 << 30};
+    return (eco_options){.seed = "1",
+                         .threads = eco_processor_count(),
+                         .cache_bytes = (size_t)1 << 30,
+                         .most_regions = 256};
 }
 
 /* A whole number that fits 64 bits, signed or not, is itself. Any other text is hashed. */
