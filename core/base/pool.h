@@ -7,7 +7,8 @@
 
 /* A thread that must wait helps with other loops meanwhile. Ranks keep that free of deadlock: the
  * steps of a loop wait only for work of a lower rank, and a thread that waits for work of some rank
- * takes no step of a higher one. */
+ * takes no step of a higher one. Worlds share a pool and a cache, so a result's rank must follow
+ * from its digest. */
 #define ECO_TOP_RANK SIZE_MAX
 
 void eco_pool_run(eco_pool *pool, size_t rank, size_t count, eco_task *task, void *context);

@@ -69,6 +69,8 @@ static void run(eco_job *job) {
     } else if (job->version) {
         puts("ecotone " ECO_VERSION);
     } else {
+        /* Only the viewer runs for long enough to see a plugin rebuilt. */
+        job->options.sources.plugins_in_place = strcmp(job->command->name, "view") != 0;
         job->command->run(job);
         if (job->json && !job->misused) {
             print_result(job);

@@ -227,6 +227,7 @@ bool eco_world_export(eco_world *world, const eco_export *request, const eco_lis
                                                     request->format_count, &order, report);
     sound = planned && sound && check_all_taken(&plan, base, &order, report) &&
             check_point_areas(&plan, request->grid.area, report);
+    eco_world_retain(world); /* the plan outlasts the request, and runs the plugins' code */
     if (sound) {
         eco_request run;
         if (eco_request_begin(&run, world, &plan, listener)) {
@@ -235,6 +236,7 @@ bool eco_world_export(eco_world *world, const eco_export *request, const eco_lis
         sound = eco_request_end(&run);
     }
     eco_plan_release(&plan);
+    eco_world_close(world);
     eco_arena_destroy(arena);
     return sound;
 }

@@ -193,11 +193,12 @@ bool eco_world_locate(eco_world *world, const eco_search *search, eco_sighting *
                          ECO_MAX_COORDINATE);
     }
     eco_arena *arena = eco_arena_create();
-    hunt self = {world, search, listener, .from = {search->x, search->z},
+    hunt self = {eco_world_retain(world), search, listener, .from = {search->x, search->z},
                  .labels =
                      arena ? ECO_TAKE(arena, eco_label, (size_t)TILE_SIDE * TILE_SIDE) : NULL};
     bool sound = self.labels ? pursue(&self) : eco_out_of_memory(listener->report);
     *sighting = self.best;
+    eco_world_close(world);
     eco_arena_destroy(arena);
     return sound;
 }

@@ -80,7 +80,7 @@ void eco_workers_destroy(eco_world *world) {
 
 bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
                        const eco_listener *listener) {
-    *request = (eco_request){.world = world, .plan = plan, .listener = listener};
+    *request = (eco_request){.world = eco_world_retain(world), .plan = plan, .listener = listener};
     pthread_mutex_init(&request->progress_lock, NULL);
     request->worker = hire(request);
     if (!request->worker) {
@@ -105,6 +105,7 @@ bool eco_request_end(eco_request *request) {
     }
     pthread_mutex_unlock(&world->lock);
     pthread_mutex_destroy(&request->progress_lock);
+    eco_world_close(world);
     return !request->failed;
 }
 

@@ -2,7 +2,7 @@
 #ifndef ECO_ENGINE_REQUEST_H
 #define ECO_ENGINE_REQUEST_H
 
-#include "engine/cache.h"
+#include "engine/commons.h"
 #include "engine/plan.h"
 
 #include <ecotone/ecotone.h>
@@ -11,10 +11,14 @@
 typedef struct eco_worker eco_worker;
 
 struct eco_world {
+    atomic_size_t holders; /* its openers, and the requests that are running */
+    eco_options options;   /* with copies of all that they point to, in `arena` */
+    eco_arena *arena;
     eco_registry *registry;
     eco_plan plan;
     eco_world_info info;
-    eco_pool *pool;
+    eco_commons *commons;
+    eco_pool *pool; /* these two are those of the commons */
     eco_cache *cache;
     pthread_mutex_t lock; /* guards `idle` */
     eco_worker *idle;
@@ -48,7 +52,7 @@ struct eco_worker {
     eco_worker *next;
 };
 
-/* End the request whatever the result. */
+/* End the request whatever the result. It holds the world open until then. */
 bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
                        const eco_listener *listener);
 /* Returns whether it succeeded. */
@@ -85,7 +89,8 @@ typedef struct eco_cell {
     const void *context; /* for the maker */
 } eco_cell;
 
-/* Returns NULL after eco_worker_fail. */
+/* Returns NULL after eco_worker_fail. The value may outlive the world, its plan and its plugins, so
+ * it points only into `arena`. */
 typedef const void *eco_maker(eco_worker *worker, const eco_cell *cell, eco_arena *arena);
 
 /* The cell's entry, pinned, made now if no one has; NULL if the request fails. */

@@ -87,7 +87,31 @@ static bool describe(eco_world *world, const char *seed) {
     return !eco_arena_failed(plan->arena);
 }
 
-static bool start(eco_world *world, const eco_options *options, eco_report *report) {
+static const char *const *copy_texts(eco_arena *arena, const char *const *texts, size_t count) {
+    const char **copies = ECO_TAKE(arena, const char *, count);
+    for (size_t i = 0; copies && i < count; i++) {
+        copies[i] = eco_arena_format(arena, "%s", texts[i]);
+    }
+    return copies;
+}
+
+static bool keep_options(eco_world *world, const eco_options *options) {
+    eco_arena *arena = world->arena = eco_arena_create();
+    if (!arena) {
+        return false;
+    }
+    world->options = *options;
+    world->options.seed = eco_arena_format(arena, "%s", options->seed);
+    eco_sources *sources = &world->options.sources;
+    sources->mods = copy_texts(arena, sources->mods, sources->mod_count);
+    sources->plugins = copy_texts(arena, sources->plugins, sources->plugin_count);
+    sources->settings = copy_texts(arena, sources->settings, sources->setting_count);
+    sources->world = eco_arena_format(arena, "%s", sources->world);
+    return !eco_arena_failed(arena);
+}
+
+static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
+    const eco_options *options = &world->options;
     size_t errors = eco_report_errors(report);
     world->registry = eco_registry_open(&options->sources, report);
     const eco_blueprint *blueprint =
@@ -99,15 +123,17 @@ static bool start(eco_world *world, const eco_options *options, eco_report *repo
         eco_report_errors(report) > errors) {
         return false;
     }
-    world->pool = eco_pool_create(options->threads);
-    if (!world->pool) {
-        return eco_error(report, ECO_NOWHERE, "cannot start %d threads", options->threads);
+    world->commons = commons ? eco_commons_join(commons) : eco_commons_create(options, report);
+    if (!world->commons) {
+        return false;
     }
-    world->cache = eco_cache_create(world->pool, options->cache_bytes);
-    return (world->cache && describe(world, options->seed)) || eco_out_of_memory(report);
+    world->pool = world->commons->pool;
+    world->cache = world->commons->cache;
+    return describe(world, options->seed) || eco_out_of_memory(report);
 }
 
-eco_world *eco_world_open(const eco_options *options, eco_report *report) {
+/* With no commons, the world gets its own. */
+static eco_world *open_world(const eco_options *options, eco_commons *commons, eco_report *report) {
     if (!options->sources.world) {
         eco_error(report, ECO_NOWHERE, "no world was named");
         return NULL;
@@ -120,21 +146,38 @@ eco_world *eco_world_open(const eco_options *options, eco_report *report) {
         eco_out_of_memory(report);
         return NULL;
     }
+    world->holders = 1;
     pthread_mutex_init(&world->lock, NULL);
-    if (!start(world, options, report)) {
+    bool kept = keep_options(world, options) || eco_out_of_memory(report);
+    /* What is reloaded once may be again, so its plugins' files may change. */
+    world->options.sources.plugins_in_place &= !commons;
+    if (!kept || !start(world, commons, report)) {
         eco_world_close(world);
         return NULL;
     }
     return world;
 }
 
+eco_world *eco_world_open(const eco_options *options, eco_report *report) {
+    return open_world(options, NULL, report);
+}
+
+eco_world *eco_world_reload(eco_world *old, const eco_options *options, eco_report *report) {
+    return open_world(options ? options : &old->options, old->commons, report);
+}
+
+eco_world *eco_world_retain(eco_world *world) {
+    world->holders++;
+    return world;
+}
+
 void eco_world_close(eco_world *world) {
-    if (world) {
+    if (world && --world->holders == 0) {
         eco_workers_destroy(world);
-        eco_cache_destroy(world->cache);
-        eco_pool_destroy(world->pool);
+        eco_commons_leave(world->commons);
         eco_plan_release(&world->plan);
         eco_registry_close(world->registry);
+        eco_arena_destroy(world->arena);
         pthread_mutex_destroy(&world->lock);
         free(world);
     }

@@ -164,7 +164,7 @@ eco_found eco_found_in(eco_loader *loader, eco_found folder, const char *name);
 /* ---- plugins.c, descriptors.c, kinds.c ------------------------------------------------------- */
 
 /* `folder` may be a single plugin too. */
-void eco_load_plugins(eco_loader *loader, const char *folder, bool shipped);
+void eco_load_plugins(eco_loader *loader, const char *folder, bool in_place);
 /* Checks a plugin's descriptors and, if they are sound, takes in its stages and kinds. */
 bool eco_admit_plugin(eco_loader *loader, const eco_plugin *plugin, const char *origin,
                       eco_digest digest);

@@ -13,15 +13,22 @@
 
 #define MOST_PLUGIN_BYTES ((size_t)256 << 20)
 
-/* dlopen crashes on a file that is cut short, as one is while the linker writes it. */
+/* dlopen crashes on a file that is cut short or has stretches of zeros, as one does while it is
+ * being written. The table of sections comes last. */
 static bool is_whole(eco_bytes file) {
     ElfW(Ehdr) header;
+    ElfW(Shdr) names;
     if (file.size < sizeof header) {
         return false;
     }
     memcpy(&header, file.bytes, sizeof header);
-    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_shoff <= file.size &&
-           (size_t)header.e_shnum * header.e_shentsize <= file.size - header.e_shoff;
+    if (memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_shoff > file.size ||
+        header.e_shnum * sizeof names > file.size - header.e_shoff ||
+        header.e_shstrndx >= header.e_shnum) {
+        return false;
+    }
+    memcpy(&names, file.bytes + header.e_shoff + header.e_shstrndx * sizeof names, sizeof names);
+    return names.sh_type == SHT_STRTAB;
 }
 
 static bool is_loaded(const char *path) {
@@ -52,16 +59,30 @@ static int copy_privately(eco_bytes file, char *path, size_t room) {
     return copy;
 }
 
+/* A copy cannot find libraries by their place relative to the original, but can use those that the
+ * original has brought in. */
+static void *open_copy(const char *copy, const char *original) {
+    void *handle = dlopen(copy, RTLD_NOW | RTLD_LOCAL);
+    if (!handle) {
+        void *guide = dlopen(original, RTLD_NOW | RTLD_LOCAL);
+        handle = dlopen(copy, RTLD_NOW | RTLD_LOCAL);
+        if (guide) {
+            dlclose(guide);
+        }
+    }
+    return handle ? handle : dlopen(copy, RTLD_NOW | RTLD_LOCAL); /* for its dlerror */
+}
+
 static const eco_plugin *open_library(eco_loader *loader, eco_library *library, eco_found found,
-                                      eco_bytes file, bool shipped) {
+                                      eco_bytes file, bool in_place) {
     eco_place place = {found.shown, 0, 0};
     char private_path[32];
-    const char *path = shipped ? found.real : private_path;
+    const char *path = in_place ? found.real : private_path;
     if (!is_whole(file)) {
         eco_loader_error(loader, place, "this is not a shared object, or only part of one");
         return NULL;
     }
-    if (!shipped) {
+    if (!in_place) {
         library->copy = copy_privately(file, private_path, sizeof private_path);
         if (library->copy < 0) {
             eco_loader_error(loader, place, "cannot copy the plugin: %s", strerror(errno));
@@ -74,7 +95,7 @@ static const eco_plugin *open_library(eco_loader *loader, eco_library *library, 
             return NULL;
         }
     }
-    library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    library->handle = in_place ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : open_copy(path, found.real);
     if (!library->handle) {
         const char *why = dlerror();
         size_t skip = strncmp(why, path, strlen(path)) == 0 ? strlen(path) + strlen(": ") : 0;
@@ -90,7 +111,7 @@ static const eco_plugin *open_library(eco_loader *loader, eco_library *library, 
     return plugin;
 }
 
-static bool load_bytes(eco_loader *loader, eco_found found, eco_bytes file, bool shipped) {
+static bool load_bytes(eco_loader *loader, eco_found found, eco_bytes file, bool in_place) {
     eco_registry *registry = loader->registry;
     eco_library library = {.copy = -1};
     eco_digest_bytes(&library.digest, file.bytes, file.size);
@@ -103,11 +124,11 @@ static bool load_bytes(eco_loader *loader, eco_found found, eco_bytes file, bool
         return false;
     }
     const eco_plugin *plugin = open_library(
-        loader, &registry->libraries[registry->library_count - 1], found, file, shipped);
+        loader, &registry->libraries[registry->library_count - 1], found, file, in_place);
     return plugin && eco_admit_plugin(loader, plugin, found.shown, library.digest);
 }
 
-static void load_plugin(eco_loader *loader, eco_found found, bool shipped) {
+static void load_plugin(eco_loader *loader, eco_found found, bool in_place) {
     const char *real = eco_real_path(loader, found.real);
     found.real = real ? real : found.real;
     eco_arena *arena = eco_arena_create();
@@ -116,17 +137,17 @@ static void load_plugin(eco_loader *loader, eco_found found, bool shipped) {
         return;
     }
     eco_bytes file = eco_read_whole(found, MOST_PLUGIN_BYTES, ECO_NOWHERE, arena, loader->report);
-    if (!file.bytes || !load_bytes(loader, found, file, shipped)) {
+    if (!file.bytes || !load_bytes(loader, found, file, in_place)) {
         eco_loader_unread(loader, file);
     }
     eco_arena_destroy(arena);
 }
 
-void eco_load_plugins(eco_loader *loader, const char *folder, bool shipped) {
+void eco_load_plugins(eco_loader *loader, const char *folder, bool in_place) {
     eco_found found = {eco_loader_format(loader, "%s", folder), folder};
     struct stat status;
     if (stat(folder, &status) == 0 && S_ISREG(status.st_mode)) {
-        load_plugin(loader, found, shipped);
+        load_plugin(loader, found, in_place);
         return;
     }
     eco_labels names;
@@ -137,7 +158,7 @@ void eco_load_plugins(eco_loader *loader, const char *folder, bool shipped) {
     bool any = false;
     for (size_t i = 0; i < names.count; i++) {
         if (eco_has_extension(names.names[i], "so")) {
-            load_plugin(loader, eco_found_in(loader, found, names.names[i]), shipped);
+            load_plugin(loader, eco_found_in(loader, found, names.names[i]), in_place);
             any = true;
         }
     }

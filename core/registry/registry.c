@@ -11,7 +11,7 @@ static const char landmark = 0;
 
 /* Loads the shipped plugins, and returns the folder of the shipped mod. In a build, the mod's data
  * is a link into the source tree, which is then that folder. */
-static const char *load_shipped(eco_loader *loader) {
+static const char *load_shipped(eco_loader *loader, const eco_sources *sources) {
     Dl_info library = {0};
     const char *file =
         dladdr(&landmark, &library) ? eco_real_path(loader, library.dli_fname) : NULL;
@@ -28,7 +28,8 @@ static const char *load_shipped(eco_loader *loader) {
                          "cannot find the shipped worlds at \"%s\": install Ecotone again", data);
         return NULL;
     }
-    eco_load_plugins(loader, eco_loader_format(loader, "%s/ecotone", folder), true);
+    eco_load_plugins(loader, eco_loader_format(loader, "%s/ecotone", folder),
+                     sources->plugins_in_place);
     return eco_folder_of(loader, real);
 }
 
@@ -72,7 +73,7 @@ static bool load(eco_loader *loader, const eco_sources *sources, const eco_plugi
     if (linked) {
         admit_linked(loader, linked);
     } else {
-        shipped = load_shipped(loader);
+        shipped = load_shipped(loader, sources);
     }
     if (!linked && !shipped) {
         return false;

@@ -27,7 +27,16 @@ ECO_API bool eco_check(const eco_options *options, eco_report *report);
 typedef struct eco_world eco_world;
 
 ECO_API eco_world *eco_world_open(const eco_options *options, eco_report *report);
-/* Accepts NULL. No request may be running. */
+/* Reads everything again, plugins included, and opens a new world that shares the threads and the
+ * cache of `old`: what an edit leaves alone is not worked out again. With NULL, the options are as
+ * before; others may differ in all but threads and memory, which are ignored. Whatever the result,
+ * `old` stays open and unchanged. */
+ECO_API eco_world *eco_world_reload(eco_world *old, const eco_options *options, eco_report *report);
+/* Returns `world`, which now needs closing once more. A thread that reads a pointer which another
+ * may replace and close retains it under the lock that guards the pointer. */
+ECO_API eco_world *eco_world_retain(eco_world *world);
+/* Never waits for requests: those that are running finish, and the last of them frees the world.
+ * Accepts NULL. */
 ECO_API void eco_world_close(eco_world *world);
 
 typedef struct eco_world_info {

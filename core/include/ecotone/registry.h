@@ -13,6 +13,9 @@ typedef struct eco_sources {
     const char *const *settings; /* PARAM=VALUE, STAGE.PARAM=VALUE or KIND.NAME.KEY...=VALUE */
     size_t setting_count;
     const char *world; /* the one that the first two forms of setting apply to; may be NULL */
+    /* Runs the shipped plugins from their own files, where profilers can find them, and not from
+     * private copies. The files must then not be overwritten while the registry is open. */
+    bool plugins_in_place;
 } eco_sources;
 
 typedef struct eco_registry eco_registry;

@@ -1,0 +1,38 @@
+#include "engine/commons.h"
+
+#include <stdlib.h>
+
+eco_commons *eco_commons_create(const eco_options *options, eco_report *report) {
+    eco_commons *commons = calloc(1, sizeof *commons);
+    if (!commons) {
+        eco_out_of_memory(report);
+        return NULL;
+    }
+    commons->worlds = 1;
+    commons->pool = eco_pool_create(options->threads);
+    commons->cache = commons->pool ? eco_cache_create(commons->pool, options->cache_bytes) : NULL;
+    if (commons->cache) {
+        return commons;
+    }
+    if (commons->pool) {
+        eco_out_of_memory(report);
+    } else {
+        eco_error(report, ECO_NOWHERE, "cannot start %d threads: out of memory or of processes",
+                  options->threads);
+    }
+    eco_commons_leave(commons);
+    return NULL;
+}
+
+eco_commons *eco_commons_join(eco_commons *commons) {
+    commons->worlds++;
+    return commons;
+}
+
+void eco_commons_leave(eco_commons *commons) {
+    if (commons && --commons->worlds == 0) {
+        eco_cache_destroy(commons->cache);
+        eco_pool_destroy(commons->pool);
+        free(commons);
+    }
+}
