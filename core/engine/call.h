@@ -13,6 +13,7 @@ typedef struct eco_running {
     eco_arena *keep;              /* sites, region and feature: where results go */
     struct eco_product *products; /* likewise, by slot */
     struct eco_output *output;    /* export */
+    struct json_t *entries;       /* likewise: the manifest's "exports" */
     const eco_question *question; /* in `explain` */
 } eco_running;
 

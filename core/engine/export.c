@@ -13,6 +13,17 @@ eco_file *eco_call_create(eco_call *call, const char *name) {
                : eco_running_misuse(running, "is not an export, and cannot write files");
 }
 
+eco_file *eco_call_create_shared(eco_call *call, const char *name) {
+    return eco_call_create(call, name);
+}
+
+void eco_call_note(eco_call *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    eco_report_vadd(call->report, ECO_NOTE, ECO_NOWHERE, format, arguments);
+    va_end(arguments);
+}
+
 /* The order for a request, with each of its layers once. */
 static bool make_order(const eco_world *world, const eco_plan *plan, const eco_export *request,
                        eco_arena *arena, eco_order *order, eco_report *report) {
@@ -22,6 +33,7 @@ static bool make_order(const eco_world *world, const eco_plan *plan, const eco_e
     }
     *order = (eco_order){.world = world->info.name,
                          .grid = request->grid,
+                         .tiling = {request->grid.area, 1, 1},
                          .height_range = {world->info.height_range[0], world->info.height_range[1]},
                          .layers = layers};
     bool sound = eco_check_grid(&request->grid, report);
@@ -151,7 +163,8 @@ static const void *const *evaluate_inputs(eco_worker *worker, const eco_batch *b
     return eco_evaluate(worker, &demand, batch, grid) ? inputs : NULL;
 }
 
-static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *output) {
+static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *output,
+                        json_t *entries) {
     const eco_plan *plan = worker->request->plan;
     eco_batch batch;
     if (!eco_grid_batch(&order->grid, worker->scratch, &batch)) {
@@ -166,6 +179,7 @@ static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *
         running.call.area = order->grid.area;
         running.call.order = order;
         running.output = output;
+        running.entries = entries;
         if (!eco_call_progress(&running.call, 0) || !eco_running_run(&running) ||
             !eco_output_flush(output) || !eco_call_progress(&running.call, 1)) {
             return false;
@@ -177,14 +191,20 @@ static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *
 
 static void write_all(eco_request *request, const eco_order *order, const char *folder) {
     eco_worker *worker = request->worker;
+    json_t *entries = json_object();
+    if (!entries) {
+        eco_worker_starved(worker);
+        return;
+    }
     eco_output *output = eco_output_open(folder, worker->report);
-    json_t *manifest = output && run_exports(worker, order, output)
-                           ? eco_manifest(request, order, worker->report)
+    json_t *manifest = output && run_exports(worker, order, output, entries)
+                           ? eco_manifest(request, order, entries, worker->report)
                            : NULL;
     if (!manifest || !eco_output_commit(output, manifest)) {
         eco_worker_fail(worker);
     }
     json_decref(manifest);
+    json_decref(entries);
     eco_output_close(output);
 }
 

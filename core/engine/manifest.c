@@ -1,20 +1,77 @@
 #include "engine/manifest.h"
 
+#include "engine/call.h"
+
 #include <math.h>
 
 enum { FORMAT = 1 };
+
+/* Takes `value`, which is NULL if it could not be made. */
+static bool set_entry(eco_call *call, const char *key, json_t *value) {
+    eco_running *running = (eco_running *)call;
+    if (!running->entries) {
+        json_decref(value);
+        return eco_running_misuse(running, "is not an export, and has no entry in the manifest");
+    }
+    const char *name = running->node->use.name;
+    if (!json_object_get(running->entries, name)) {
+        (void)json_object_set_new(running->entries, name, json_object());
+    }
+    return json_object_set_new(json_object_get(running->entries, name), key, value) == 0 ||
+           eco_error(call->report, call->place,
+                     "export \"%s\" cannot put \"%s\" in the manifest: it is neither a finite "
+                     "number nor UTF-8 text, or the process is out of memory",
+                     name, key);
+}
+
+static json_t *plain_number(double number) {
+    bool whole = fabs(number) < 0x1p53 && number == floor(number);
+    return whole ? json_integer((json_int_t)number) : json_real(number);
+}
+
+/* Takes both. NULL if either is, or the list cannot grow. */
+static json_t *appended(json_t *list, json_t *item) {
+    if (json_array_append_new(list, item) == 0) {
+        return list;
+    }
+    json_decref(list);
+    return NULL;
+}
+
+bool eco_manifest_number(eco_call *call, const char *key, double number) {
+    return set_entry(call, key, plain_number(number));
+}
+
+bool eco_manifest_text(eco_call *call, const char *key, const char *text) {
+    return set_entry(call, key, json_string(text));
+}
+
+bool eco_manifest_numbers(eco_call *call, const char *key, const double *numbers, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        list = appended(list, plain_number(numbers[i]));
+    }
+    return set_entry(call, key, list);
+}
+
+static json_t *text_list(const char *const *texts, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        list = appended(list, json_string(texts[i]));
+    }
+    return list;
+}
+
+bool eco_manifest_texts(eco_call *call, const char *key, const char *const *texts, size_t count) {
+    return set_entry(call, key, text_list(texts, count));
+}
 
 /* These return 0 on success, as jansson's calls do. */
 static int add_labels(json_t *all, const char *name, const eco_layer *layer) {
     if (layer->type != ECO_LABELS) {
         return 0;
     }
-    json_t *names = json_array();
-    int faults = 0;
-    for (size_t i = 0; i < layer->labels.count; i++) {
-        faults |= json_array_append_new(names, json_string(layer->labels.names[i]));
-    }
-    return faults | json_object_set_new(all, name, names);
+    return json_object_set_new(all, name, text_list(layer->labels.names, layer->labels.count));
 }
 
 static int add_all_labels(json_t *all, const eco_plan *plan, const eco_order *order) {
@@ -43,7 +100,8 @@ static int add_timings(json_t *timings, const eco_request *request) {
     return faults;
 }
 
-json_t *eco_manifest(const eco_request *request, const eco_order *order, eco_report *report) {
+json_t *eco_manifest(const eco_request *request, const eco_order *order, json_t *entries,
+                     eco_report *report) {
     const eco_world_info *info = &request->world->info;
     const eco_area *area = &order->grid.area;
     json_error_t error;
@@ -58,7 +116,8 @@ json_t *eco_manifest(const eco_request *request, const eco_order *order, eco_rep
         return NULL;
     }
     if (!manifest || add_all_labels(json_object_get(manifest, "labels"), request->plan, order) ||
-        add_timings(json_object_get(manifest, "timings"), request)) {
+        add_timings(json_object_get(manifest, "timings"), request) ||
+        (json_object_size(entries) > 0 && json_object_set(manifest, "exports", entries))) {
         json_decref(manifest);
         eco_out_of_memory(report);
         return NULL;

@@ -173,7 +173,7 @@ void eco_output_close(eco_output *output) {
         return;
     }
     for (size_t i = output->closed_count; i < output->file_count; i++) {
-        (void)fclose(output->files[i]->stream);
+        eco_file_close(output->files[i]);
     }
     if (output->locked) {
         remove_staging(output);
@@ -262,14 +262,18 @@ void eco_file_print(eco_file *file, const char *format, ...) {
     va_end(arguments);
 }
 
+void eco_file_close(eco_file *file) {
+    if (file->stream && fclose(file->stream) != 0 && !file->error) {
+        file->error = errno;
+    }
+    file->stream = NULL;
+}
+
 bool eco_output_flush(eco_output *output) {
     bool sound = true;
     for (; output->closed_count < output->file_count; output->closed_count++) {
         eco_file *file = output->files[output->closed_count];
-        if (fclose(file->stream) != 0 && !file->error) {
-            file->error = errno;
-        }
-        file->stream = NULL;
+        eco_file_close(file);
         sound = sound && (!file->error || fail(output, "write", file->name, file->error));
     }
     return sound;

@@ -52,10 +52,22 @@ ECO_INLINE double eco_fitted_pitch(const eco_extent *extent, double span, double
     return extent->wraps && pitch > 0 ? span / ceil(span / pitch) : pitch;
 }
 
-/* What an export is asked for. */
+/* Where an export's area lies in a bake, whose tiles all have the same size and pixels. Outside a
+ * bake, the area is the only tile of 1 x 1. */
+typedef struct eco_tiling {
+    eco_area whole; /* what all the tiles cover */
+    size_t columns;
+    size_t rows;
+    size_t column; /* of this tile, from 0 in the west */
+    size_t row;    /* from 0 in the north */
+} eco_tiling;
+
+/* What an export is asked for. A bake prepares and runs it anew for each tile: in any order,
+ * several at once, and on any machine. */
 typedef struct eco_order {
     const char *world;
     eco_grid grid;
+    eco_tiling tiling;
     double height_range[2];
     size_t layer_count; /* `--layers`, all of which exist; 0 if the user named none */
     const char *const *layers;
@@ -263,10 +275,30 @@ typedef struct eco_file eco_file;
 /* Starts a file. `name` is relative to the output folder and may have folders in it. The host
  * closes it when `run` returns. */
 ECO_API eco_file *eco_call_create(eco_call *call, const char *name);
+/* The same for a file of one tree that all the tiles of a bake add to, such as "3/5/2.png". It goes
+ * in the bake's folder "shared", not in the tile's; outside a bake, this is eco_call_create. Each
+ * name must belong to one tile, such as the one that holds the file's north-west corner. No tile
+ * sees another's files: for what covers several, sample beyond `area` or leave it out. */
+ECO_API eco_file *eco_call_create_shared(eco_call *call, const char *name);
 /* The host reports a failed write, such as to a full disk; the export need not check. */
 ECO_API void eco_file_write(eco_file *file, const void *bytes, size_t size);
 /* As printf, with a point for decimals in any locale. */
 ECO_API void eco_file_print(eco_file *file, const char *format, ...) ECO_PRINTF(2, 3);
+/* Ends a file early. An export of hundreds must, since a process can hold only so many open. */
+ECO_API void eco_file_close(eco_file *file);
+
+/* These set `key` in the export's own entry of the manifest, "exports": {NAME: {...}}, which is for
+ * what to type into an importer. Numbers are finite, and whole ones are written without a point.
+ * Text is UTF-8. Everything is copied. */
+ECO_API bool eco_manifest_number(eco_call *call, const char *key, double number);
+ECO_API bool eco_manifest_text(eco_call *call, const char *key, const char *text);
+ECO_API bool eco_manifest_numbers(eco_call *call, const char *key, const double *numbers,
+                                  size_t count);
+ECO_API bool eco_manifest_texts(eco_call *call, const char *key, const char *const *texts,
+                                size_t count);
+/* Tells the user something, as for printf. A bake passes on the notes of only one of its tiles, so
+ * they should hold for all. */
+ECO_API void eco_call_note(eco_call *call, const char *format, ...) ECO_PRINTF(2, 3);
 
 /* ---- In `explain` ---------------------------------------------------------------------------- */
 
