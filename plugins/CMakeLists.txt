@@ -1,8 +1,9 @@
-# Each folder is one plugin, built from its C files against the public headers alone. One that
-# needs a library has a CMakeLists.txt that links it to plugin_NAME.
+# Each folder but `common` is one plugin, built from its C files against the public headers alone.
+# One that needs a library has a CMakeLists.txt that links it to plugin_NAME.
 add_custom_target(plugins)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
-list(REMOVE_ITEM entries CMakeLists.txt)
+list(REMOVE_ITEM entries CMakeLists.txt common)
+add_subdirectory(common)
 foreach(name ${entries})
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
   if(NOT sources)

@@ -1,7 +1,7 @@
 /* `ecotone sheet`: one picture of a world with many seeds. Only one world is open at a time. */
 #include "command.h"
-#include "lettering.h"
 
+#include <ecotone/lettering.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>

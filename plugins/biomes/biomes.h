@@ -13,15 +13,6 @@ extern const eco_stage eco_claims_step;
 extern const eco_stage eco_relief_step;
 extern const eco_stage eco_palette_step;
 
-typedef struct eco_span {
-    float min;
-    float max;
-} eco_span;
-
-/* `count` is above 0. */
-eco_span eco_span_of_field(const float *values, size_t count);
-eco_span eco_span_of_labels(const eco_label *values, size_t count);
-
 /* A biome's noise is its own, whichever stage or function asks for it. */
 ECO_INLINE uint64_t eco_biome_stream(const eco_setup *setup, const char *biome) {
     return eco_hash_name(eco_hash_name(setup->seed, "biomes"), biome);

@@ -1,2 +1,1 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-target_link_libraries(plugin_geojson PRIVATE PkgConfig::JANSSON)
+target_link_libraries(plugin_geojson PRIVATE ecotone_common)

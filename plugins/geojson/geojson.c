@@ -1,7 +1,7 @@
 /* Layers of lines as GeoJSON, one feature to a line of text. Coordinates are the world's metres. */
+#include "common/common.h"
+
 #include <ecotone/decimal.h>
-#include <ecotone/exporting.h>
-#include <jansson.h>
 
 /* An attribute's names, as JSON. */
 typedef struct property {
@@ -9,31 +9,18 @@ typedef struct property {
     const char **labels;
 } property;
 
-static const char *quote(eco_call *call, const char *name) {
-    json_t *text = json_string(name);
-    size_t size = text ? json_dumpb(text, NULL, 0, JSON_ENCODE_ANY) : 0;
-    char *quoted = size > 0 ? ECO_CLEAR(call->scratch, char, size + 1) : NULL;
-    bool written = quoted && json_dumpb(text, quoted, size, JSON_ENCODE_ANY) == size;
-    json_decref(text);
-    if (!written) {
-        eco_error(call->report, call->place,
-                  "cannot write \"%s\" as JSON: it is not UTF-8, or memory ran out", name);
-    }
-    return written ? quoted : NULL;
-}
-
 static const property *quote_properties(eco_call *call, const eco_layer *layer) {
     property *properties = ECO_TAKE(call->scratch, property, layer->attribute_count);
     for (size_t i = 0; properties && i < layer->attribute_count; i++) {
         const eco_labels *labels = &layer->attributes[i].labels;
         property *quoted = &properties[i];
-        *quoted = (property){quote(call, layer->attributes[i].name),
+        *quoted = (property){eco_json_quote(call, layer->attributes[i].name),
                              ECO_TAKE(call->scratch, const char *, labels->count)};
         if (!quoted->key || !quoted->labels) {
             return NULL;
         }
         for (size_t label = 0; label < labels->count; label++) {
-            quoted->labels[label] = quote(call, labels->names[label]);
+            quoted->labels[label] = eco_json_quote(call, labels->names[label]);
             if (!quoted->labels[label]) {
                 return NULL;
             }

@@ -6,4 +6,4 @@ target_compile_options(ecotone-bench PRIVATE ${ECOTONE_WARNINGS})
 target_link_libraries(ecotone-bench PRIVATE ecotone_internals)
 set_target_properties(ecotone-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
-ecotone_borrow(ecotone-bench png encode_colors.c encode_grey.c)
+target_link_libraries(ecotone-bench PRIVATE ecotone_common)

@@ -1,6 +1,6 @@
 /* A map-like picture, encoded as the png export does and by stb_image_write as it comes. */
 #include "bench.h"
-#include "png/encode.h"
+#include "common/encode.h"
 
 #include <ecotone/maths.h>
 #include <ecotone/noise.h>

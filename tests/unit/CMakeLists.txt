@@ -17,7 +17,7 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-ecotone_borrow(test_png png encode_colors.c encode_grey.c)
+target_link_libraries(test_png PRIVATE ecotone_common)
 ecotone_borrow(test_survey heightmap survey.c read_ascii.c read_binary.c read_png.c)
 
 # Plugins for the test of loading them.

@@ -1,5 +1,5 @@
 /* The PNG encoders on their own, read back by libpng. */
-#include "png/encode.h"
+#include "common/encode.h"
 #include "testing.h"
 
 #include <ecotone/hash.h>

@@ -93,6 +93,15 @@ ECO_INLINE bool eco_has_shapes(eco_layer_type type) {
     return type == ECO_POINTS || type == ECO_LINES;
 }
 
+typedef struct eco_span {
+    float min;
+    float max;
+} eco_span;
+
+/* The least and the greatest of `count` values, at least one. */
+ECO_API eco_span eco_span_of_field(const float *values, size_t count);
+ECO_API eco_span eco_span_of_labels(const eco_label *values, size_t count);
+
 /* The m² inside a closed line: above 0 if it turns from the x axis toward the z axis. */
 ECO_API double eco_line_area(const eco_shapes *lines, size_t line);
 /* Whether a field's values are free of NaN and infinity. */

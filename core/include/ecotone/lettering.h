@@ -1,6 +1,6 @@
 /* Text in pictures. */
-#ifndef ECO_CLI_LETTERING_H
-#define ECO_CLI_LETTERING_H
+#ifndef ECOTONE_LETTERING_H
+#define ECOTONE_LETTERING_H
 
 #include <ecotone/layer.h>
 
@@ -16,6 +16,6 @@ typedef struct eco_strip {
 
 /* Writes a line in capitals, with dots `scale` pixels wide. What does not fit ends in "..", and a
  * character that is not ASCII is a box. */
-void eco_draw_text(eco_strip strip, const char *text, size_t scale, eco_color color);
+ECO_API void eco_draw_text(eco_strip strip, const char *text, size_t scale, eco_color color);
 
 #endif

@@ -1,5 +1,8 @@
-/* The least and the greatest value in a batch, by which most biomes are ruled out at once. */
-#include "biomes.h"
+/* The least and the greatest of many values. */
+#include <ecotone/layer.h>
+
+#include <ecotone/maths.h>
+#include <ecotone/simd.h>
 
 /* Lanes of running limits, since a compiler may not reorder the comparisons of a single one. */
 ECO_KERNEL(span_field, (const float *values, size_t count, eco_span *span), (values, count, span)) {

@@ -1,0 +1,68 @@
+/* Pictures, heights and labels, as several exports treat them. */
+#include "common.h"
+
+static void write_bytes(void *file, const void *bytes, size_t size) {
+    eco_file_write(file, bytes, size);
+}
+
+eco_png eco_png_into(eco_call *call, eco_file *file, size_t columns, size_t rows) {
+    return (eco_png){.columns = columns,
+                     .rows = rows,
+                     .write = write_bytes,
+                     .context = file,
+                     .scratch = call->scratch,
+                     .parallel = call->parallel,
+                     .report = call->report};
+}
+
+bool eco_warn_if_clipped(const eco_call *call, const char *file, eco_span found) {
+    const double *range = call->order->height_range;
+    bool clipped = found.min < (float)range[0] || found.max > (float)range[1];
+    if (clipped) {
+        eco_report_add(call->report, ECO_WARNING, call->place,
+                       "%s is clipped: heights run from %.0f to %.0f m, beyond the world's "
+                       "`height_range` of %.0f to %.0f; widen it with "
+                       "--set 'worlds.%s.height_range=[%.0f, %.0f]'",
+                       file, (double)found.min, (double)found.max, range[0], range[1],
+                       call->order->world, floor(fmin(found.min, range[0])),
+                       ceil(fmax(found.max, range[1])));
+    }
+    return clipped;
+}
+
+/* `taken` has a bit for each colour. */
+static eco_color color_of(const char *name, uint8_t *taken) {
+    uint64_t stream = eco_hash_name(0, name);
+    for (uint64_t attempt = 0;; attempt++) {
+        uint32_t rgb = (uint32_t)(eco_hash(stream, attempt) >> 40);
+        uint8_t bit = (uint8_t)(1U << (rgb % 8));
+        if (!(taken[rgb / 8] & bit)) {
+            taken[rgb / 8] |= bit;
+            return (eco_color){(uint8_t)(rgb >> 16), (uint8_t)(rgb >> 8), (uint8_t)rgb, UINT8_MAX};
+        }
+    }
+}
+
+eco_color *eco_hashed_colors(const eco_labels *labels, eco_arena *arena) {
+    eco_color *colors = ECO_TAKE(arena, eco_color, labels->count);
+    eco_mark mark = eco_arena_mark(arena);
+    uint8_t *taken = ECO_CLEAR(arena, uint8_t, (1 << 24) / 8);
+    if (!colors || !taken) {
+        return NULL;
+    }
+    for (size_t i = 0; i < labels->count; i++) {
+        colors[i] = color_of(labels->names[i], taken);
+    }
+    eco_arena_rewind(arena, mark);
+    return colors;
+}
+
+eco_color *eco_label_colors(eco_setup *setup, const eco_labels *labels) {
+    eco_color *colors = eco_hashed_colors(labels, setup->arena);
+    for (size_t i = 0; colors && i < labels->count; i++) {
+        const eco_value *color = eco_setup_key(setup, "biomes", labels->names[i], "color");
+        colors[i] = color ? color->color : colors[i];
+        colors[i].alpha = UINT8_MAX;
+    }
+    return colors;
+}
