@@ -1,4 +1,5 @@
 /* A stack of blocks, each filled from its start. Rewound blocks wait in a list of spares. */
+#include "base/meter.h"
 #include "base/prefill.h"
 
 #include <locale.h>
@@ -37,6 +38,7 @@ struct eco_arena {
     bool failed;
     bool rewound;
     const uint8_t *prefill;
+    eco_meter *meter;
 };
 
 static size_t round_up(size_t size, size_t step) {
@@ -64,6 +66,31 @@ static block *take_spare(eco_arena *arena, size_t needed) {
     return spare;
 }
 
+static void count_in(eco_arena *arena, size_t bytes) {
+    arena->size += bytes;
+    if (arena->meter) {
+        arena->meter->bytes += bytes;
+        arena->meter->make_room(arena->meter);
+    }
+}
+
+static void count_out(eco_arena *arena, size_t bytes) {
+    arena->size -= bytes;
+    if (arena->meter) {
+        arena->meter->bytes -= bytes;
+    }
+}
+
+static void free_block(eco_arena *arena, block *spare) {
+    size_t size = spare->size;
+    if (size >= HUGE_PAGE) {
+        /* The allocator may keep them, where no budget would count them. */
+        (void)madvise(spare, size, MADV_DONTNEED);
+    }
+    free(spare);
+    count_out(arena, size);
+}
+
 static block *allocate_block(eco_arena *arena, size_t needed) {
     size_t size = arena->size < LARGEST_STEP ? arena->size + FIRST_BLOCK : LARGEST_STEP;
     size = needed > size ? needed : size;
@@ -72,8 +99,10 @@ static block *allocate_block(eco_arena *arena, size_t needed) {
     size = arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE : size;
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     size = round_up(size, alignment);
+    count_in(arena, size);
     block *fresh = aligned_alloc(alignment, size);
     if (!fresh) {
+        count_out(arena, size);
         return NULL;
     }
     if (alignment == HUGE_PAGE) {
@@ -81,7 +110,6 @@ static block *allocate_block(eco_arena *arena, size_t needed) {
     }
     fresh->size = fresh->used = size;
     give_back(fresh, sizeof(block));
-    arena->size += size;
     return fresh;
 }
 
@@ -127,6 +155,16 @@ void *eco_arena_take(eco_arena *arena, size_t count, size_t size) {
     char *memory = (char *)arena->top + start;
     ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return arena->prefill ? memset(memory, *arena->prefill, bytes) : memory;
+}
+
+void eco_arena_meter(eco_arena *arena, eco_meter *meter) {
+    if (arena->meter) {
+        arena->meter->bytes -= arena->size;
+    }
+    arena->meter = meter;
+    if (meter) {
+        meter->bytes += arena->size;
+    }
 }
 
 void eco_arena_prefill(eco_arena *arena, const uint8_t *byte) {
@@ -203,6 +241,11 @@ void eco_arena_rewind(eco_arena *arena, eco_mark mark) {
     }
 }
 
+void eco_arena_reset(eco_arena *arena) {
+    eco_arena_rewind(arena, (eco_mark){0});
+    arena->failed = false;
+}
+
 void eco_arena_trim(eco_arena *arena, size_t keep) {
     block **link = &arena->spares;
     while (*link) {
@@ -212,8 +255,7 @@ void eco_arena_trim(eco_arena *arena, size_t keep) {
             link = &spare->next;
         } else {
             *link = spare->next;
-            arena->size -= spare->size;
-            free(spare);
+            free_block(arena, spare);
         }
     }
 }

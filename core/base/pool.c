@@ -12,7 +12,7 @@ enum { YIELDS_BEFORE_SLEEP = 200 };
 
 typedef struct loop {
     struct loop *next;
-    size_t rank;
+    eco_standing standing;
     size_t count;
     size_t started;
     size_t finished;
@@ -26,7 +26,7 @@ struct eco_pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     atomic_size_t changes;
-    loop *loops; /* those with steps not yet started, newest first */
+    loop *loops; /* those with steps not yet started: foreground first, then newest first */
     atomic_bool stopping;
     int helper_count;
     pthread_t helpers[];
@@ -68,11 +68,18 @@ static void run_step(eco_pool *pool, loop *work) {
     }
 }
 
-/* Until `*done`, runs steps of loops whose rank is at most `rank`. The lock is held. */
-static void help_until(eco_pool *pool, size_t rank, const atomic_bool *done) {
-    while (!*done) {
+/* A step of a background loop of some rank may wait for a whole region, which would hold up a
+ * foreground thread that has work of its own to go back to. */
+static bool may_help(eco_standing helper, eco_standing work) {
+    return work.rank <= helper.rank && (helper.background || !work.background || work.rank == 0);
+}
+
+/* Until either flag is set, runs steps of others' loops. The lock is held. */
+static void help_until(eco_pool *pool, eco_standing helper, const atomic_bool *done,
+                       const atomic_bool *given_up) {
+    while (!*done && !*given_up) {
         loop *work = pool->loops;
-        while (work && work->rank > rank) {
+        while (work && !may_help(helper, work->standing)) {
             work = work->next;
         }
         if (work) {
@@ -83,9 +90,10 @@ static void help_until(eco_pool *pool, size_t rank, const atomic_bool *done) {
     }
 }
 
-void eco_pool_await(eco_pool *pool, size_t rank, const atomic_bool *done) {
+void eco_pool_await(eco_pool *pool, eco_standing standing, const atomic_bool *done,
+                    const atomic_bool *given_up) {
     pthread_mutex_lock(&pool->lock);
-    help_until(pool, rank, done);
+    help_until(pool, standing, done, given_up);
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -96,30 +104,36 @@ void eco_pool_finish(eco_pool *pool, atomic_bool *done) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-void eco_pool_run(eco_pool *pool, size_t rank, size_t count, eco_task *task, void *context) {
+void eco_pool_run(eco_pool *pool, eco_standing standing, size_t count, eco_task *task,
+                  void *context) {
     if (count <= 1 || pool->helper_count == 0) {
         eco_parallel_for(NULL, count, task, context);
         return;
     }
     pthread_mutex_lock(&pool->lock);
-    loop work = {pool->loops, rank, count, .task = task, .context = context};
-    pool->loops = &work;
+    loop **link = &pool->loops;
+    while (standing.background && *link && !(*link)->standing.background) {
+        link = &(*link)->next;
+    }
+    loop work = {*link, standing, count, .task = task, .context = context};
+    *link = &work;
     announce(pool);
     while (work.started < count) {
         run_step(pool, &work);
     }
     /* The last steps may be waiting for lower work. Work of equal rank is somebody else's. */
-    help_until(pool, rank > 0 ? rank - 1 : 0, &work.done);
+    standing.rank -= standing.rank > 0;
+    help_until(pool, standing, &work.done, &work.done);
     pthread_mutex_unlock(&pool->lock);
 }
 
 static void run_public_loop(const eco_parallel *self, size_t count, eco_task *task, void *context) {
-    eco_pool_run((eco_pool *)self, ECO_TOP_RANK, count, task, context);
+    eco_pool_run((eco_pool *)self, (eco_standing){ECO_TOP_RANK}, count, task, context);
 }
 
 static void *run_helper(void *context) {
     eco_pool *pool = context;
-    eco_pool_await(pool, ECO_TOP_RANK, &pool->stopping);
+    eco_pool_await(pool, (eco_standing){ECO_TOP_RANK, true}, &pool->stopping, &pool->stopping);
     return NULL;
 }
 

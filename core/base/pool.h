@@ -11,9 +11,17 @@
  * from its digest. */
 #define ECO_TOP_RANK SIZE_MAX
 
-void eco_pool_run(eco_pool *pool, size_t rank, size_t count, eco_task *task, void *context);
-/* Returns once `*done` has been set by eco_pool_finish. */
-void eco_pool_await(eco_pool *pool, size_t rank, const atomic_bool *done);
+/* Of a loop, or of a thread that waits. */
+typedef struct eco_standing {
+    size_t rank;
+    bool background; /* it gets only the help that no other loop can use */
+} eco_standing;
+
+void eco_pool_run(eco_pool *pool, eco_standing standing, size_t count, eco_task *task,
+                  void *context);
+/* Returns once either flag has been set by eco_pool_finish. */
+void eco_pool_await(eco_pool *pool, eco_standing standing, const atomic_bool *done,
+                    const atomic_bool *given_up);
 void eco_pool_finish(eco_pool *pool, atomic_bool *done);
 
 #endif

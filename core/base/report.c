@@ -13,6 +13,8 @@ struct eco_report {
     pthread_mutex_t lock;
     eco_arena *arena;
     atomic_size_t errors;
+    eco_logger *log;
+    void *context;
     size_t count;
     bool closed; /* the last message says why no more are kept */
     eco_message messages[MOST_MESSAGES + 1];
@@ -32,6 +34,15 @@ eco_report *eco_report_create(void) {
     }
     report->arena = arena;
     pthread_mutex_init(&report->lock, NULL);
+    return report;
+}
+
+eco_report *eco_report_create_log(eco_logger *log, void *context) {
+    eco_report *report = eco_report_create();
+    if (report) {
+        report->log = log;
+        report->context = context;
+    }
     return report;
 }
 
@@ -84,15 +95,33 @@ static bool is_known(const eco_report *report, const char *line) {
     return false;
 }
 
+static void forget(eco_report *report) {
+    report->count = 0;
+    report->closed = false;
+    eco_arena_reset(report->arena);
+}
+
+/* A log hears of every failure, and of anything else only if it has not lately. */
+static bool is_kept(const eco_report *report, const eco_message *message) {
+    bool fresh = !is_known(report, message->line);
+    if (report->log && (fresh || message->severity == ECO_ERROR)) {
+        report->log(report->context, message);
+    }
+    return fresh;
+}
+
 void eco_report_vadd(eco_report *report, eco_severity severity, eco_place place, const char *format,
                      va_list arguments) {
     pthread_mutex_lock(&report->lock);
     report->errors += severity == ECO_ERROR;
+    if (report->log && report->closed) {
+        forget(report);
+    }
     if (!report->closed) {
         eco_mark mark = eco_arena_mark(report->arena);
         const char *text = eco_arena_vformat(report->arena, format, arguments);
         eco_message message = compose(report->arena, severity, place, text);
-        if (is_known(report, message.line)) {
+        if (!is_kept(report, &message)) {
             eco_arena_rewind(report->arena, mark);
         } else {
             bool full = report->count == MOST_MESSAGES;
@@ -128,11 +157,11 @@ size_t eco_report_errors(const eco_report *report) {
 }
 
 size_t eco_report_count(const eco_report *report) {
-    return report->count;
+    return report->log ? 0 : report->count;
 }
 
 const eco_message *eco_report_message(const eco_report *report, size_t index) {
-    return index < report->count ? &report->messages[index] : NULL;
+    return index < eco_report_count(report) ? &report->messages[index] : NULL;
 }
 
 void eco_report_move(eco_report *from, eco_report *to) {
@@ -140,8 +169,6 @@ void eco_report_move(eco_report *from, eco_report *to) {
         const eco_message *message = &from->messages[i];
         eco_report_add(to, message->severity, message->place, "%s", message->text);
     }
-    from->count = 0;
+    forget(from);
     from->errors = 0;
-    from->closed = false;
-    eco_arena_rewind(from->arena, (eco_mark){0});
 }

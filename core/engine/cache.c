@@ -1,37 +1,30 @@
 #include "engine/cache.h"
 
+#include "base/meter.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { FIRST_BUCKETS = 256 };
+enum {
+    FIRST_BUCKETS = 256,
+    /* One part in so many of the budget is left for what no meter sees: code, definitions, Lua's
+     * states, stacks and the allocator's gaps. */
+    UNSEEN_PARTS = 8,
+};
 
 struct eco_cache {
+    eco_meter meter; /* first, so that the cache can be found from it */
     pthread_mutex_t lock;
     eco_pool *pool;
     size_t budget;
-    size_t size;
+    size_t room; /* for the meter's bytes */
+    size_t idle_bytes;
+    size_t peak;
     size_t count;
     size_t bucket_count; /* a power of two */
     eco_entry **buckets;
     eco_entry idle; /* heads the ring of entries with no pins: its `newer` is the oldest */
 };
-
-eco_cache *eco_cache_create(eco_pool *pool, size_t budget) {
-    eco_cache *cache = malloc(sizeof *cache);
-    eco_entry **buckets = calloc(FIRST_BUCKETS, sizeof *buckets);
-    if (!cache || !buckets) {
-        free(cache);
-        free(buckets);
-        return NULL;
-    }
-    *cache = (eco_cache){.pool = pool,
-                         .budget = budget,
-                         .bucket_count = FIRST_BUCKETS,
-                         .buckets = buckets,
-                         .idle = {.older = &cache->idle, .newer = &cache->idle}};
-    pthread_mutex_init(&cache->lock, NULL);
-    return cache;
-}
 
 static eco_entry **find_link(eco_cache *cache, eco_digest key) {
     eco_entry **link = &cache->buckets[key.low & (cache->bucket_count - 1)];
@@ -46,28 +39,87 @@ static void withdraw(eco_cache *cache, const eco_entry *entry) {
     cache->count--;
 }
 
-static void leave_idle(eco_entry *entry) {
+static void leave_idle(eco_cache *cache, eco_entry *entry) {
     entry->older->newer = entry->newer;
     entry->newer->older = entry->older;
+    cache->idle_bytes -= eco_arena_size(entry->arena);
 }
 
-static void evict(eco_cache *cache, size_t budget) {
-    while (cache->size > budget && cache->idle.newer != &cache->idle) {
+static void join_idle(eco_cache *cache, eco_entry *entry) {
+    entry->newer = &cache->idle;
+    entry->older = cache->idle.older;
+    entry->older->newer = entry;
+    cache->idle.older = entry;
+    cache->idle_bytes += eco_arena_size(entry->arena);
+}
+
+/* Returning memory to the system is slow, so that is done with the lock given up. */
+static void evict_and_unlock(eco_cache *cache) {
+    eco_entry *dropped = NULL;
+    size_t bytes = cache->meter.bytes;
+    while (bytes > cache->room && cache->idle.newer != &cache->idle) {
         eco_entry *oldest = cache->idle.newer;
-        leave_idle(oldest);
+        leave_idle(cache, oldest);
         withdraw(cache, oldest);
-        cache->size -= eco_arena_size(oldest->arena);
-        eco_arena_destroy(oldest->arena);
+        bytes -= eco_arena_size(oldest->arena);
+        eco_arena_meter(oldest->arena, NULL);
+        oldest->older = dropped;
+        dropped = oldest;
     }
+    cache->peak = bytes > cache->peak ? bytes : cache->peak;
+    pthread_mutex_unlock(&cache->lock);
+    while (dropped) {
+        eco_arena *arena = dropped->arena;
+        dropped = dropped->older;
+        eco_arena_destroy(arena);
+    }
+}
+
+static void make_room(eco_meter *meter) {
+    eco_cache *cache = (eco_cache *)meter;
+    pthread_mutex_lock(&cache->lock);
+    evict_and_unlock(cache);
+}
+
+eco_cache *eco_cache_create(eco_pool *pool, size_t budget) {
+    eco_cache *cache = malloc(sizeof *cache);
+    eco_entry **buckets = calloc(FIRST_BUCKETS, sizeof *buckets);
+    if (!cache || !buckets) {
+        free(cache);
+        free(buckets);
+        return NULL;
+    }
+    *cache = (eco_cache){.meter = {0, make_room},
+                         .pool = pool,
+                         .budget = budget,
+                         .room = budget - budget / UNSEEN_PARTS,
+                         .bucket_count = FIRST_BUCKETS,
+                         .buckets = buckets,
+                         .idle = {.older = &cache->idle, .newer = &cache->idle}};
+    pthread_mutex_init(&cache->lock, NULL);
+    return cache;
 }
 
 void eco_cache_destroy(eco_cache *cache) {
     if (cache) {
-        evict(cache, 0);
+        cache->room = 0;
+        make_room(&cache->meter);
         pthread_mutex_destroy(&cache->lock);
         free(cache->buckets);
         free(cache);
     }
+}
+
+void eco_cache_count(eco_cache *cache, eco_arena *arena) {
+    eco_arena_meter(arena, &cache->meter);
+}
+
+eco_memory eco_cache_memory(eco_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    eco_memory memory = {cache->budget, cache->meter.bytes, cache->idle_bytes, cache->peak};
+    pthread_mutex_unlock(&cache->lock);
+    memory.peak = memory.used > memory.peak ? memory.used : memory.peak;
+    return memory;
 }
 
 static bool grow(eco_cache *cache) {
@@ -102,6 +154,7 @@ static eco_entry *add_entry(eco_cache *cache, eco_digest key) {
         return NULL;
     }
     *entry = (eco_entry){.arena = arena, .key = key, .pins = 1};
+    eco_cache_count(cache, arena);
     *find_link(cache, key) = entry;
     cache->count++;
     return entry;
@@ -114,7 +167,7 @@ eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh) {
     if (!entry) {
         entry = add_entry(cache, key);
     } else if (entry->pins++ == 0) {
-        leave_idle(entry);
+        leave_idle(cache, entry);
     }
     pthread_mutex_unlock(&cache->lock);
     return entry;
@@ -123,10 +176,7 @@ eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh) {
 void eco_cache_fill(eco_cache *cache, eco_entry *entry, const void *value) {
     pthread_mutex_lock(&cache->lock);
     entry->value = value;
-    if (value) {
-        cache->size += eco_arena_size(entry->arena);
-        evict(cache, cache->budget);
-    } else {
+    if (!value) {
         withdraw(cache, entry);
     }
     pthread_mutex_unlock(&cache->lock);
@@ -139,13 +189,9 @@ void eco_cache_unpin(eco_cache *cache, eco_entry *entry) {
     }
     pthread_mutex_lock(&cache->lock);
     if (--entry->pins == 0 && entry->value) {
-        entry->newer = &cache->idle;
-        entry->older = cache->idle.older;
-        entry->older->newer = entry;
-        cache->idle.older = entry;
-        evict(cache, cache->budget);
+        join_idle(cache, entry);
     } else if (entry->pins == 0) {
         eco_arena_destroy(entry->arena);
     }
-    pthread_mutex_unlock(&cache->lock);
+    evict_and_unlock(cache);
 }

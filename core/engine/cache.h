@@ -5,7 +5,7 @@
 #include "base/digest.h"
 #include "base/pool.h"
 
-#include <ecotone/arena.h>
+#include <ecotone/ecotone.h>
 
 typedef struct eco_cache eco_cache;
 
@@ -22,10 +22,14 @@ typedef struct eco_entry {
     struct eco_entry *newer;
 } eco_entry;
 
-/* NULL when out of memory. Entries with no pins are dropped, oldest first, beyond `budget`. */
+/* NULL when out of memory. Entries with no pins are dropped, oldest first, to keep all entries and
+ * the counted arenas within `budget`. */
 eco_cache *eco_cache_create(eco_pool *pool, size_t budget);
 /* Accepts NULL. */
 void eco_cache_destroy(eco_cache *cache);
+/* Counts an arena against the budget, until it is destroyed, which must be before the cache is. */
+void eco_cache_count(eco_cache *cache, eco_arena *arena);
+eco_memory eco_cache_memory(eco_cache *cache);
 
 /* Pins the entry for `key`; NULL when out of memory. If `*fresh`, the caller must build it and
  * call eco_cache_fill. If not, another thread has, or will set `done` through the pool. */

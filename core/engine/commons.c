@@ -10,7 +10,7 @@ eco_commons *eco_commons_create(const eco_options *options, eco_report *report) 
     }
     commons->worlds = 1;
     commons->pool = eco_pool_create(options->threads);
-    commons->cache = commons->pool ? eco_cache_create(commons->pool, options->cache_bytes) : NULL;
+    commons->cache = commons->pool ? eco_cache_create(commons->pool, options->memory_bytes) : NULL;
     if (commons->cache) {
         return commons;
     }

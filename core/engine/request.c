@@ -1,12 +1,14 @@
 #include "engine/request.h"
 
 #include "base/report.h"
+#include "engine/cancel.h"
 
 #include <stdlib.h>
 #include <time.h>
 
-/* Enough for tiles. What a region or an export took beyond it goes back when a request ends. */
-enum { KEPT_SCRATCH = 8 << 20 };
+/* Enough for tiles. What a region or an export took beyond it goes back when a request ends. An
+ * arena keeps less if that is more than one part in so many of the budget. */
+enum { KEPT_SCRATCH = 8 << 20, KEPT_PARTS = 64 };
 
 uint64_t eco_nanoseconds(void) {
     struct timespec time;
@@ -22,7 +24,7 @@ static void destroy_worker(eco_worker *worker) {
     free(worker);
 }
 
-static eco_worker *create_worker(void) {
+static eco_worker *create_worker(eco_cache *cache) {
     eco_worker *worker = malloc(sizeof *worker);
     if (!worker) {
         return NULL;
@@ -35,6 +37,8 @@ static eco_worker *create_worker(void) {
         destroy_worker(worker);
         return NULL;
     }
+    eco_cache_count(cache, worker->values);
+    eco_cache_count(cache, worker->scratch);
     return worker;
 }
 
@@ -44,7 +48,7 @@ static eco_worker *hire(eco_request *request) {
     eco_worker *worker = world->idle;
     world->idle = worker ? worker->next : NULL;
     pthread_mutex_unlock(&world->lock);
-    worker = worker ? worker : create_worker();
+    worker = worker ? worker : create_worker(world->cache);
     if (worker) {
         worker->request = request;
     } else if (!atomic_exchange(&request->failed, true)) {
@@ -78,35 +82,62 @@ void eco_workers_destroy(eco_world *world) {
     }
 }
 
-bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
-                       const eco_listener *listener) {
-    *request = (eco_request){.world = eco_world_retain(world), .plan = plan, .listener = listener};
+static bool begin(eco_request *request) {
     pthread_mutex_init(&request->progress_lock, NULL);
-    request->worker = hire(request);
+    eco_cancel_watch(request->listener->cancel, request);
+    request->worker = request->failed ? NULL : hire(request);
     if (!request->worker) {
         return false;
     }
-    request->ledgers = ECO_CLEAR(request->worker->values, eco_ledger, plan->node_count);
+    request->ledgers = ECO_CLEAR(request->worker->values, eco_ledger, request->plan->node_count);
     return request->ledgers || eco_worker_starved(request->worker);
+}
+
+bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
+                       const eco_listener *listener) {
+    *request = (eco_request){.world = eco_world_retain(world), .plan = plan, .listener = listener};
+    return begin(request);
+}
+
+bool eco_request_begin_background(eco_request *request, eco_world *world,
+                                  const eco_listener *listener) {
+    *request = (eco_request){
+        .world = world, .plan = &world->plan, .listener = listener, .background = true};
+    return begin(request);
+}
+
+static void trim_workers(eco_world *world) {
+    size_t kept = eco_min_size(KEPT_SCRATCH, world->options.memory_bytes / KEPT_PARTS);
+    pthread_mutex_lock(&world->lock);
+    for (eco_worker *worker = world->idle; worker; worker = worker->next) {
+        eco_arena_trim(worker->values, kept);
+        eco_arena_trim(worker->scratch, kept);
+    }
+    pthread_mutex_unlock(&world->lock);
 }
 
 bool eco_request_end(eco_request *request) {
     eco_world *world = request->world;
+    eco_cancel_forget(request->listener->cancel, request);
     for (size_t i = 0; request->ledgers && i < request->plan->node_count; i++) {
         eco_cache_unpin(world->cache, request->ledgers[i].region);
     }
     if (request->worker) {
         dismiss(request->worker);
     }
-    pthread_mutex_lock(&world->lock);
-    for (eco_worker *worker = world->idle; worker; worker = worker->next) {
-        eco_arena_trim(worker->values, KEPT_SCRATCH);
-        eco_arena_trim(worker->scratch, KEPT_SCRATCH);
-    }
-    pthread_mutex_unlock(&world->lock);
+    trim_workers(world);
     pthread_mutex_destroy(&request->progress_lock);
-    eco_world_close(world);
+    if (!request->background) {
+        eco_world_close(world);
+    }
     return !request->failed;
+}
+
+void eco_request_cancel(eco_request *request) {
+    if (!atomic_exchange(&request->failed, true)) {
+        eco_error(request->listener->report, ECO_NOWHERE, "cancelled");
+        eco_pool_finish(request->world->pool, &request->failed);
+    }
 }
 
 bool eco_request_progress(eco_request *request, const char *work, double done) {
@@ -115,8 +146,8 @@ bool eco_request_progress(eco_request *request, const char *work, double done) {
         pthread_mutex_lock(&request->progress_lock);
         bool wanted = listener->progress(listener->context, work, done);
         pthread_mutex_unlock(&request->progress_lock);
-        if (!wanted && !atomic_exchange(&request->failed, true)) {
-            eco_error(listener->report, ECO_NOWHERE, "cancelled");
+        if (!wanted) {
+            eco_request_cancel(request);
         }
     }
     return !request->failed;
@@ -147,6 +178,10 @@ const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node) {
     return before;
 }
 
+static eco_standing standing_of(const eco_worker *worker, size_t rank) {
+    return (eco_standing){rank, worker->request->background};
+}
+
 typedef struct job_loop {
     eco_request *request;
     const char *work;
@@ -173,7 +208,7 @@ bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t c
                      const void *context) {
     job_loop loop = {worker->request, work, count, 0, job, context};
     const eco_node *charged = eco_worker_charge(worker, NULL);
-    eco_pool_run(worker->request->world->pool, rank, count, run_job, &loop);
+    eco_pool_run(worker->request->world->pool, standing_of(worker, rank), count, run_job, &loop);
     eco_worker_charge(worker, charged);
     return !worker->request->failed;
 }
@@ -196,12 +231,12 @@ void eco_worker_plain_loop(eco_worker *worker, size_t count, eco_task *task, voi
     const eco_node *charged = worker->charged;
     if (!charged) {
         /* A loop within a step of another, which is being timed already. */
-        eco_pool_run(pool, 0, count, task, context);
+        eco_pool_run(pool, standing_of(worker, 0), count, task, context);
         return;
     }
     timed_loop loop = {&worker->request->ledgers[charged->index], task, context};
     eco_worker_charge(worker, NULL);
-    eco_pool_run(pool, 0, count, run_timed, &loop);
+    eco_pool_run(pool, standing_of(worker, 0), count, run_timed, &loop);
     eco_worker_charge(worker, charged);
 }
 
@@ -223,10 +258,11 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
             eco_cache_fill(world->cache, entry, value);
         } else if (!entry->done) {
             const eco_node *charged = eco_worker_charge(worker, NULL);
-            eco_pool_await(world->pool, cell->node->rank, &entry->done);
+            eco_pool_await(world->pool, standing_of(worker, cell->node->rank), &entry->done,
+                           &worker->request->failed);
             eco_worker_charge(worker, charged);
         }
-        if (entry && entry->value) {
+        if (entry && entry->done && entry->value) {
             return entry;
         }
         eco_cache_unpin(world->cache, entry);

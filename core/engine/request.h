@@ -4,6 +4,7 @@
 
 #include "engine/commons.h"
 #include "engine/plan.h"
+#include "engine/prefetch.h"
 
 #include <ecotone/ecotone.h>
 #include <pthread.h>
@@ -20,8 +21,9 @@ struct eco_world {
     eco_commons *commons;
     eco_pool *pool; /* these two are those of the commons */
     eco_cache *cache;
-    pthread_mutex_t lock; /* guards `idle` */
+    pthread_mutex_t lock; /* guards these two: */
     eco_worker *idle;
+    eco_prefetcher prefetcher;
 };
 
 /* What a request keeps for each node of its plan. */
@@ -36,6 +38,8 @@ typedef struct eco_request {
     const eco_listener *listener;
     pthread_mutex_t progress_lock;
     atomic_bool failed; /* the first failure is the one reported; it stops all other work */
+    bool background;
+    struct eco_request *next_watched; /* by the same eco_cancel */
     eco_ledger *ledgers;
     eco_worker *worker; /* the calling thread's */
 } eco_request;
@@ -55,8 +59,14 @@ struct eco_worker {
 /* End the request whatever the result. It holds the world open until then. */
 bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,
                        const eco_listener *listener);
+/* The same for a prefetch, which gives way to other requests. It does not hold the world open, but
+ * is cancelled and waited for when that closes. */
+bool eco_request_begin_background(eco_request *request, eco_world *world,
+                                  const eco_listener *listener);
 /* Returns whether it succeeded. */
 bool eco_request_end(eco_request *request);
+/* Fails the request, from any thread, unless it has failed already. */
+void eco_request_cancel(eco_request *request);
 /* False if the request has failed or is now cancelled. */
 bool eco_request_progress(eco_request *request, const char *work, double done);
 

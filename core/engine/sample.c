@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static bool check_area(eco_area area, eco_report *report) {
+bool eco_check_asked_area(eco_area area, eco_report *report) {
     if (!(area.width > 0 && area.depth > 0)) {
         return eco_error(report, ECO_NOWHERE, "an area needs a width and a depth above 0");
     }
@@ -26,7 +26,7 @@ bool eco_check_grid(const eco_grid *grid, eco_report *report) {
                          "%zu x %zu pixels is outside the limits: 1 to %d a side, and %zu in all",
                          grid->columns, grid->rows, ECO_MAX_SIDE, ECO_MAX_PIXELS);
     }
-    return check_area(grid->area, report);
+    return eco_check_asked_area(grid->area, report);
 }
 
 static bool axis_is_sound(const double *positions, size_t count, bool rising) {
@@ -48,6 +48,28 @@ bool eco_check_batch(const eco_batch *batch, eco_report *report) {
                               "positions must lie within %.0e m of the origin, and a grid's must "
                               "rise along both axes",
                               ECO_MAX_COORDINATE);
+}
+
+bool eco_find_chunk_layers(const eco_plan *plan, size_t count, const char *const *names,
+                           const eco_version **versions, eco_report *report) {
+    for (size_t i = 0; i < count; i++) {
+        versions[i] = eco_plan_require(plan, names[i], report);
+        if (!versions[i]) {
+            return false;
+        }
+        const eco_layer *layer = &versions[i]->layer;
+        if (layer->drawn) {
+            return eco_error(report, ECO_NOWHERE,
+                             "\"%s\" is drawn on pixels: ask eco_world_sample_grid for it",
+                             names[i]);
+        }
+        if (eco_value_size(layer->type) == 0 && !eco_has_shapes(layer->type)) {
+            return eco_error(report, ECO_NOWHERE,
+                             "\"%s\" is a layer of type %s, which has no values, points or lines",
+                             names[i], eco_layer_type_name(layer->type));
+        }
+    }
+    return true;
 }
 
 static const eco_version *require_layer(eco_worker *worker, const char *name, bool with_values) {
@@ -108,7 +130,7 @@ bool eco_world_sample(eco_world *world, const eco_batch *batch, size_t count,
 
 const eco_shapes *eco_world_shapes(eco_world *world, const char *layer, eco_area area,
                                    eco_arena *arena, const eco_listener *listener) {
-    if (!check_area(area, listener->report)) {
+    if (!eco_check_asked_area(area, listener->report)) {
         return NULL;
     }
     eco_request request;

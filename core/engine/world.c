@@ -1,5 +1,6 @@
 /* Opening, checking and describing worlds. */
 #include "base/levels.h"
+#include "base/report.h"
 #include "engine/request.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 eco_options eco_options_defaults(void) {
     return (eco_options){.seed = "1",
                          .threads = eco_processor_count(),
-                         .cache_bytes = (size_t)1 << 30,
+                         .memory_bytes = (size_t)1 << 30,
                          .most_regions = 256};
 }
 
@@ -112,7 +113,6 @@ static bool keep_options(eco_world *world, const eco_options *options) {
 
 static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
     const eco_options *options = &world->options;
-    size_t errors = eco_report_errors(report);
     world->registry = eco_registry_open(&options->sources, report);
     const eco_blueprint *blueprint =
         world->registry ? eco_registry_world(world->registry, options->sources.world, report)
@@ -120,7 +120,7 @@ static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
     if (!blueprint ||
         !eco_plan_build(&world->plan, world->registry, blueprint, read_seed(options->seed), false,
                         report) ||
-        eco_report_errors(report) > errors) {
+        eco_report_errors(report) > 0) {
         return false;
     }
     world->commons = commons ? eco_commons_join(commons) : eco_commons_create(options, report);
@@ -148,10 +148,16 @@ static eco_world *open_world(const eco_options *options, eco_commons *commons, e
     }
     world->holders = 1;
     pthread_mutex_init(&world->lock, NULL);
-    bool kept = keep_options(world, options) || eco_out_of_memory(report);
-    /* What is reloaded once may be again, so its plugins' files may change. */
-    world->options.sources.plugins_in_place &= !commons;
-    if (!kept || !start(world, commons, report)) {
+    pthread_cond_init(&world->prefetcher.changed, NULL);
+    /* Other threads may be adding errors of their own to the caller's. */
+    eco_report *own = eco_report_create();
+    bool sound = (own && keep_options(world, options)) || eco_out_of_memory(report);
+    if (sound) {
+        sound = start(world, commons, own);
+        eco_report_move(own, report);
+    }
+    eco_report_destroy(own);
+    if (!sound) {
         eco_world_close(world);
         return NULL;
     }
@@ -163,7 +169,12 @@ eco_world *eco_world_open(const eco_options *options, eco_report *report) {
 }
 
 eco_world *eco_world_reload(eco_world *old, const eco_options *options, eco_report *report) {
-    return open_world(options ? options : &old->options, old->commons, report);
+    eco_options own = options ? *options : old->options;
+    own.threads = old->options.threads;
+    own.memory_bytes = old->options.memory_bytes;
+    /* What is reloaded once may be again, so its plugins' files may change. */
+    own.sources.plugins_in_place = false;
+    return open_world(&own, old->commons, report);
 }
 
 eco_world *eco_world_retain(eco_world *world) {
@@ -173,14 +184,20 @@ eco_world *eco_world_retain(eco_world *world) {
 
 void eco_world_close(eco_world *world) {
     if (world && --world->holders == 0) {
+        eco_prefetcher_stop(world);
         eco_workers_destroy(world);
         eco_commons_leave(world->commons);
         eco_plan_release(&world->plan);
         eco_registry_close(world->registry);
         eco_arena_destroy(world->arena);
+        pthread_cond_destroy(&world->prefetcher.changed);
         pthread_mutex_destroy(&world->lock);
         free(world);
     }
+}
+
+eco_memory eco_world_memory(const eco_world *world) {
+    return eco_cache_memory(world->cache);
 }
 
 const eco_world_info *eco_world_describe(const eco_world *world) {

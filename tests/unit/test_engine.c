@@ -29,13 +29,13 @@ static bool watch(void *context, const char *work, double done) {
     return !seen->cancel_at || strcmp(work, seen->cancel_at) != 0;
 }
 
-static eco_world *open_continent(int threads, size_t cache_bytes, const char *setting) {
+static eco_world *open_continent(int threads, size_t memory_bytes, const char *setting) {
     const char *settings[] = {"worlds.continent.sites.grid=128", setting};
     eco_options options = eco_options_defaults();
     options.sources =
         (eco_sources){.settings = settings, .setting_count = setting ? 2 : 1, .world = "continent"};
     options.threads = threads;
-    options.cache_bytes = cache_bytes;
+    options.memory_bytes = memory_bytes;
     eco_report *report = eco_report_create();
     eco_world *world = eco_world_open(&options, report);
     assert_no_messages(report);

@@ -46,6 +46,8 @@ ECO_API size_t eco_arena_size(const eco_arena *arena);
 /* Rewinding gives back everything taken since the mark. The pages stay warm for the next use. */
 ECO_API eco_mark eco_arena_mark(const eco_arena *arena);
 ECO_API void eco_arena_rewind(eco_arena *arena, eco_mark mark);
+/* Gives back everything, and forgets any failure. */
+ECO_API void eco_arena_reset(eco_arena *arena);
 /* Returns to the system the memory that rewinding left idle, beyond `keep` bytes of it. */
 ECO_API void eco_arena_trim(eco_arena *arena, size_t keep);
 

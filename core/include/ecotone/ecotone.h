@@ -6,17 +6,18 @@
 #include <ecotone/arena.h>
 #include <ecotone/finding.h>
 #include <ecotone/registry.h>
+#include <ecotone/terrain.h>
 
 typedef struct eco_options {
     eco_sources sources; /* with `world` naming the world to open */
     const char *seed;    /* a 64-bit integer, signed or not, or any other text */
     int threads;         /* counting the caller's */
-    size_t cache_bytes;  /* results that no request is using are dropped beyond this */
+    size_t memory_bytes; /* the budget: see eco_memory */
     size_t most_regions; /* a request that may need more of an endless world's regions is refused */
     bool check_all;      /* eco_check wires every world, even though `sources` names one */
 } eco_options;
 
-/* No mods and no world; seed 1; a thread for each processor; a cache of 1 GiB; 256 regions. */
+/* No mods and no world; seed 1; a thread for each processor; a budget of 1 GiB; 256 regions. */
 ECO_API eco_options eco_options_defaults(void);
 
 /* Reports every mistake in the definitions, and in the wiring of the world that the options name,
@@ -38,6 +39,18 @@ ECO_API eco_world *eco_world_retain(eco_world *world);
 /* Never waits for requests: those that are running finish, and the last of them frees the world.
  * Accepts NULL. */
 ECO_API void eco_world_close(eco_world *world);
+
+/* In bytes, for a world and all that share its cache. Results that no request is using are dropped,
+ * oldest first, to stay within the budget. That costs time and changes no value. What running
+ * requests need is never refused, so it alone can exceed the budget. */
+typedef struct eco_memory {
+    size_t budget; /* an eighth of it is left for code, definitions and the allocator's gaps */
+    size_t used;   /* by results and by the scratch space of requests */
+    size_t idle;   /* the part of that which could be dropped now */
+    size_t peak;   /* the most that was ever used */
+} eco_memory;
+
+ECO_API eco_memory eco_world_memory(const eco_world *world);
 
 typedef struct eco_world_info {
     const char *name;
@@ -61,13 +74,25 @@ ECO_API const eco_layer *eco_world_layer(const eco_world *world, const char *nam
 ECO_API const eco_value *eco_world_lookup(const eco_world *world, const char *stage,
                                           const char *name);
 
+/* A flag that any thread may raise to stop the requests whose listeners name it, now or later. They
+ * fail with the error "cancelled". It cannot be lowered. */
+typedef struct eco_cancel eco_cancel;
+
+/* NULL when out of memory. */
+ECO_API eco_cancel *eco_cancel_create(void);
+/* Accepts NULL. Its requests must have returned. */
+ECO_API void eco_cancel_destroy(eco_cancel *cancel);
+ECO_API void eco_cancel_raise(eco_cancel *cancel);
+ECO_API bool eco_cancel_raised(const eco_cancel *cancel);
+
 /* How a request talks to its caller. */
 typedef struct eco_listener {
     eco_report *report;
     /* Optional. Called from any thread, one at a time, with what is being worked on and the share
-     * of that which is done. Returning false cancels the request. */
+     * of that which is done. Returning false cancels the request. It must make no request. */
     bool (*progress)(void *context, const char *work, double done);
     void *context;
+    eco_cancel *cancel; /* optional */
 } eco_listener;
 
 /* The most pixels along one side of a request, and in all. */
@@ -91,6 +116,59 @@ ECO_API bool eco_world_sample(eco_world *world, const eco_batch *batch, size_t c
  * lines that may cross `area`. The result lies in `arena`. */
 ECO_API const eco_shapes *eco_world_shapes(eco_world *world, const char *layer, eco_area area,
                                            eco_arena *arena, const eco_listener *listener);
+
+/* A square of `cells` x `cells` cells, each cell_size x 2^level metres wide, which starts at
+ * (column, row) times its own width. With the same `cells` at every level, the chunks are a
+ * quadtree; with half as many at each, they are all of one size. */
+typedef struct eco_chunk_request {
+    int64_t column;
+    int64_t row;
+    int level;
+    double cell_size;
+    size_t cells;
+    const char *height;        /* the field to make a mesh of; NULL for no mesh */
+    const char *const *layers; /* fields, labels, colours, points and lines, in any mix */
+    size_t layer_count;
+    /* The levels of the chunks around this one: rows from north to south, each from west to east.
+     * Only those above `level` matter. The mesh takes their vertices and normals where it touches
+     * them, so it leaves no crack. */
+    int neighbours[3][3];
+    bool stand_points; /* points get the height of the mesh under them, not of the true ground */
+} eco_chunk_request;
+
+/* Chunk (0, 0) of level 0, with 64 cells of 1 m, a mesh of "height" and no other layer. */
+ECO_API eco_chunk_request eco_chunk_defaults(void);
+
+typedef struct eco_chunk_data {
+    eco_area area;
+    /* (cells + 1)² vertices, row by row, measured from the area's north-west corner at height 0.
+     * Beside a coarser chunk, no face uses some of those on the edge. */
+    eco_triangles mesh;
+    /* By layer; each has one of these two, and NULL for the other. */
+    const void *const *values; /* a float, eco_label or eco_color for each vertex */
+    /* The points in the area, or the stretches of lines that may cross it, at world positions. */
+    const eco_shapes *const *shapes;
+} eco_chunk_data;
+
+/* The result lies in `arena`, and outlives the world. */
+ECO_API const eco_chunk_data *eco_world_chunk(eco_world *world, const eco_chunk_request *chunk,
+                                              eco_arena *arena, const eco_listener *listener);
+
+/* Names a prefetch. 0 names none. */
+typedef uint64_t eco_ticket;
+
+#define ECO_ALL_TICKETS UINT64_MAX
+
+/* Returns at once, and has the regions and points behind some layers of an area worked out and
+ * cached. Prefetches run in turn on one thread, which the first starts, whatever the options'
+ * `threads`; the others help only when no request wants them. 0 on failure. A failure that comes
+ * later is left for a request to find. Closing the world cancels them. */
+ECO_API eco_ticket eco_world_prefetch(eco_world *world, eco_area area, size_t count,
+                                      const char *const *layers, eco_report *report);
+/* Whether it is waiting or running. */
+ECO_API bool eco_world_prefetching(eco_world *world, eco_ticket ticket);
+/* Does not wait for it to stop. What it has finished stays cached. */
+ECO_API void eco_world_cancel_prefetch(eco_world *world, eco_ticket ticket);
 
 /* Lends the whole of a layer of type ECO_MESH to `read`, on the calling thread. It may be large, so
  * it is not copied, and is valid only until `read` returns. */

@@ -27,6 +27,12 @@ typedef struct eco_report eco_report;
 
 /* NULL when out of memory. */
 ECO_API eco_report *eco_report_create(void);
+/* Called on any thread, one call at a time. The message is valid until it returns. It must not call
+ * the library. */
+typedef void eco_logger(void *context, const eco_message *message);
+/* A report that hands each message to `log` and keeps none, so it can serve all of a program's
+ * threads for as long as that runs. Repeats of recent notes and warnings are dropped. */
+ECO_API eco_report *eco_report_create_log(eco_logger *log, void *context);
 /* Accepts NULL. */
 ECO_API void eco_report_destroy(eco_report *report);
 

@@ -43,6 +43,18 @@ ECO_API bool eco_chunk_batch(const eco_chunk *chunk, eco_batch *batch, eco_arena
 ECO_API bool eco_terrain_mesh(const eco_chunk *chunk, const float *heights, size_t stride,
                               eco_triangles *mesh, eco_arena *arena);
 
+/* For each edge of a square chunk, how many of its cells make one of the neighbour's. */
+typedef struct eco_edge_steps {
+    uint32_t north;
+    uint32_t east;
+    uint32_t south;
+    uint32_t west;
+} eco_edge_steps;
+
+/* Changes the faces of an eco_terrain_mesh with `cells` a side, at least 4, so that each edge uses
+ * only every step'th vertex. Each step divides `cells`. The vertices stay as they are. */
+ECO_API void eco_terrain_stitch(eco_triangles *mesh, uint32_t cells, const eco_edge_steps *steps);
+
 ECO_INLINE eco_vector eco_cross(eco_vector a, eco_vector b) {
     eco_vector product = {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
     return product;
