@@ -21,7 +21,7 @@ target_link_libraries(ecotone_private INTERFACE ecotone_headers PkgConfig::LUA P
 
 file(GLOB sources CONFIGURE_DEPENDS base/*.c noise/*.c mesh/*.c hydrology/*.c script/*.c
      registry/*.c engine/*.c)
-list(FILTER sources EXCLUDE REGEX "/terrain_simplify\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(mesh/terrain_simplify|registry/plugins)\\.c$")
 set(objects "")
 
 function(ecotone_add_objects name)
@@ -34,6 +34,8 @@ function(ecotone_add_objects name)
 endfunction()
 
 ecotone_add_objects(ecotone_baseline SOURCES ${sources})
+# Apart, since the static library leaves it out.
+ecotone_add_objects(ecotone_dlopen SOURCES registry/plugins.c)
 # See base/levels.h.
 list(FILTER sources INCLUDE REGEX "_simd\\.c$")
 if(sources AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

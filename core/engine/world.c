@@ -108,6 +108,9 @@ static bool keep_options(eco_world *world, const eco_options *options) {
     sources->plugins = copy_texts(arena, sources->plugins, sources->plugin_count);
     sources->settings = copy_texts(arena, sources->settings, sources->setting_count);
     sources->world = eco_arena_format(arena, "%s", sources->world);
+    sources->linked = eco_arena_copy(arena, sources->linked, sources->linked_count,
+                                     sources->linked_count, sizeof(const eco_plugin *));
+    sources->content = sources->content ? eco_arena_format(arena, "%s", sources->content) : NULL;
     return !eco_arena_failed(arena);
 }
 

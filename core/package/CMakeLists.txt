@@ -6,15 +6,21 @@ if(IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}" OR CMAKE_INSTALL_LIBDIR MATCHES "/.+/."
                       "lib64 or lib/x86_64-linux-gnu, for the library to find share/ecotone")
 endif()
 
+include(static.cmake)
+
+# The manual's example.
+add_executable(walk walk.c)
+target_compile_options(walk PRIVATE ${ECOTONE_WARNINGS})
+target_link_libraries(walk PRIVATE ecotone)
+
 # ---- The command, the library and the plugins ----
 
 set_target_properties(ecotone_command PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 set_target_properties(ecotone_headers PROPERTIES EXPORT_NAME headers)
 install(TARGETS ecotone_command DESTINATION bin)
 set_target_properties(ecotone_simplify PROPERTIES EXPORT_NAME simplify INSTALL_RPATH "$ORIGIN")
-install(TARGETS ecotone ecotone_simplify ecotone_headers EXPORT ecotone)
+install(TARGETS ecotone ecotone_simplify ecotone_static ecotone_headers EXPORT ecotone)
 install(DIRECTORY ../include/ecotone TYPE INCLUDE)
-get_target_property(plugins plugins MANUALLY_ADDED_DEPENDENCIES)
 set_target_properties(${plugins} PROPERTIES INSTALL_RPATH "$ORIGIN/..")
 install(TARGETS ${plugins} DESTINATION "${CMAKE_INSTALL_LIBDIR}/ecotone")
 

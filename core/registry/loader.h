@@ -165,6 +165,12 @@ eco_found eco_found_in(eco_loader *loader, eco_found folder, const char *name);
 
 /* `folder` may be a single plugin too. */
 void eco_load_plugins(eco_loader *loader, const char *folder, bool in_place);
+/* A path to the file that this code was loaded from. */
+const char *eco_library_file(void);
+void eco_load_shipped_plugins(eco_loader *loader, const char *library_folder, bool in_place);
+void eco_unload_plugins(const eco_registry *registry);
+/* For a plugin that is part of the program. Its name stands for its code in digests. */
+void eco_admit_linked(eco_loader *loader, const eco_plugin *plugin);
 /* Checks a plugin's descriptors and, if they are sound, takes in its stages and kinds. */
 bool eco_admit_plugin(eco_loader *loader, const eco_plugin *plugin, const char *origin,
                       eco_digest digest);

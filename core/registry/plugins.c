@@ -1,4 +1,4 @@
-/* Opens shared objects. */
+/* Opens shared objects. The static library has package/linked.c in place of this file. */
 #include "registry/loader.h"
 
 #include <dlfcn.h>
@@ -165,5 +165,28 @@ void eco_load_plugins(eco_loader *loader, const char *folder, bool in_place) {
     if (!any) {
         eco_report_add(loader->report, ECO_WARNING, (eco_place){folder, 0, 0},
                        "this folder holds no plugin: name the one with the built .so files");
+    }
+}
+
+const char *eco_library_file(void) {
+    /* Its address tells which file this code was loaded from. */
+    static const char landmark = 0;
+    Dl_info library = {0};
+    return dladdr(&landmark, &library) ? library.dli_fname : "";
+}
+
+void eco_load_shipped_plugins(eco_loader *loader, const char *library_folder, bool in_place) {
+    eco_load_plugins(loader, eco_loader_format(loader, "%s/ecotone", library_folder), in_place);
+}
+
+void eco_unload_plugins(const eco_registry *registry) {
+    for (size_t i = registry->library_count; i-- > 0;) {
+        const eco_library *library = &registry->libraries[i];
+        if (library->handle) {
+            dlclose(library->handle);
+        }
+        if (library->copy >= 0) {
+            close(library->copy);
+        }
     }
 }

@@ -1,44 +1,45 @@
 /* Opens a registry, and answers questions about it. */
 #include "registry/loader.h"
 
-#include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
-#include <unistd.h>
 
-/* Its address tells which file this code was loaded from. */
-static const char landmark = 0;
-
-/* Loads the shipped plugins, and returns the folder of the shipped mod. In a build, the mod's data
- * is a link into the source tree, which is then that folder. */
-static const char *load_shipped(eco_loader *loader, const eco_sources *sources) {
-    Dl_info library = {0};
-    const char *file =
-        dladdr(&landmark, &library) ? eco_real_path(loader, library.dli_fname) : NULL;
-    const char *folder = file ? eco_folder_of(loader, file) : "";
-    const char *prefix = eco_folder_of(loader, folder);
-    const char *data = eco_loader_format(loader, "%s/share/ecotone/data", prefix);
+/* In a build, the shipped mod's data is a link into the source tree, which is then its folder. */
+static const char *find_content(eco_loader *loader, const char *content,
+                                const char *library_folder) {
+    const char *prefix = eco_folder_of(loader, library_folder);
+    const char *data = content ? eco_loader_format(loader, "%s/data", content)
+                               : eco_loader_format(loader, "%s/share/ecotone/data", prefix);
     const char *real = eco_real_path(loader, data);
-    if (!real) {
+    if (!real && !content) {
         /* The library may lie one folder deeper, as in lib/x86_64-linux-gnu. */
         real = eco_real_path(loader, eco_loader_format(loader, "%s/../share/ecotone/data", prefix));
     }
     if (!real) {
         eco_loader_error(loader, ECO_NOWHERE,
-                         "cannot find the shipped worlds at \"%s\": install Ecotone again", data);
+                         "cannot find the shipped worlds at \"%s\": install Ecotone again, or set "
+                         "eco_sources.content to the folder that holds data and scripts",
+                         data);
         return NULL;
     }
-    eco_load_plugins(loader, eco_loader_format(loader, "%s/ecotone", folder),
-                     sources->plugins_in_place);
     return eco_folder_of(loader, real);
 }
 
-static void admit_linked(eco_loader *loader, const eco_plugin *const *plugins) {
-    for (; *plugins; plugins++) {
-        eco_digest digest = {0};
-        eco_digest_text(&digest, (*plugins)->name);
-        eco_admit_plugin(loader, *plugins, (*plugins)->name, digest);
+/* Loads the shipped plugins, and returns the folder of the shipped mod. */
+static const char *load_shipped(eco_loader *loader, const eco_sources *sources) {
+    const char *file = eco_real_path(loader, eco_library_file());
+    const char *folder = file ? eco_folder_of(loader, file) : "";
+    const char *content = find_content(loader, sources->content, folder);
+    if (content) {
+        eco_load_shipped_plugins(loader, folder, sources->plugins_in_place);
     }
+    return content;
+}
+
+void eco_admit_linked(eco_loader *loader, const eco_plugin *plugin) {
+    eco_digest digest = {0};
+    eco_digest_text(&digest, plugin->name);
+    eco_admit_plugin(loader, plugin, plugin->name, digest);
 }
 
 /* In order of their paths, since the first plugin to declare a key decides its default. */
@@ -67,16 +68,17 @@ static void check_shelf(eco_loader *loader, eco_shelf *shelf) {
     shelf->listing.items = items;
 }
 
-static bool load(eco_loader *loader, const eco_sources *sources, const eco_plugin *const *linked) {
-    const char *shipped = NULL;
+static bool load(eco_loader *loader, const eco_sources *sources, const eco_plugin *const *bare) {
     eco_add_core_kinds(loader);
-    if (linked) {
-        admit_linked(loader, linked);
-    } else {
-        shipped = load_shipped(loader, sources);
+    for (size_t i = 0; bare && bare[i]; i++) {
+        eco_admit_linked(loader, bare[i]);
     }
-    if (!linked && !shipped) {
+    const char *shipped = bare ? NULL : load_shipped(loader, sources);
+    if (!bare && !shipped) {
         return false;
+    }
+    for (size_t i = 0; i < sources->linked_count; i++) {
+        eco_admit_linked(loader, sources->linked[i]);
     }
     load_named_plugins(loader, sources);
     loader->plugins_lost = loader->registry->unread_count > 0;
@@ -131,19 +133,10 @@ eco_registry *eco_registry_open(const eco_sources *sources, eco_report *report) 
 }
 
 void eco_registry_close(eco_registry *registry) {
-    if (!registry) {
-        return;
+    if (registry) {
+        eco_unload_plugins(registry);
+        eco_arena_destroy(registry->arena);
     }
-    for (size_t i = registry->library_count; i-- > 0;) {
-        const eco_library *library = &registry->libraries[i];
-        if (library->handle) {
-            dlclose(library->handle);
-        }
-        if (library->copy >= 0) {
-            close(library->copy);
-        }
-    }
-    eco_arena_destroy(registry->arena);
 }
 
 const eco_kind *eco_registry_kind(const eco_registry *registry, size_t index) {

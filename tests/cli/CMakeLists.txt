@@ -16,4 +16,9 @@ set_tests_properties(cli_promises PROPERTIES COST 1000)
 # Lets the tests sample a world at positions of their own choosing.
 add_executable(probe probe.c)
 target_link_libraries(probe PRIVATE ecotone)
-set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+add_executable(exporter exporter.c)
+target_link_libraries(exporter PRIVATE ecotone)
+add_executable(exporter_static exporter.c)
+target_link_libraries(exporter_static PRIVATE ecotone_static)
+set_target_properties(probe exporter exporter_static PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")

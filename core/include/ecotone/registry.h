@@ -13,6 +13,11 @@ typedef struct eco_sources {
     const char *const *settings; /* PARAM=VALUE, STAGE.PARAM=VALUE or KIND.NAME.KEY...=VALUE */
     size_t setting_count;
     const char *world; /* the one that the first two forms of setting apply to; may be NULL */
+    const eco_plugin *const *linked; /* plugins in the program itself: see ECO_PLUGIN_SYMBOL */
+    size_t linked_count;
+    /* The folder with the shipped data/ and scripts/. If NULL, it is ../share/ecotone from the
+     * folder of the shared library, or of a static program. */
+    const char *content;
     /* Runs the shipped plugins from their own files, where profilers can find them, and not from
      * private copies. The files must then not be overwritten while the registry is open. */
     bool plugins_in_place;

@@ -86,7 +86,8 @@ typedef struct eco_plugin {
     const eco_kind *const *kinds;
 } eco_plugin;
 
-/* The one symbol that a plugin exports. A static build gives each plugin another name for it. */
+/* The one symbol that a plugin exports. To link several into a program, compile each with
+ * another name for it, and list them in eco_sources.linked. */
 #ifndef ECO_PLUGIN_SYMBOL
 #define ECO_PLUGIN_SYMBOL ecotone_plugin
 #endif
