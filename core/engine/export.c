@@ -1,20 +1,25 @@
 /* Runs exports: the layers that they read are evaluated together, once, and then each writes. */
+#include "engine/export.h"
+
 #include "engine/call.h"
 #include "engine/manifest.h"
-#include "engine/output.h"
 #include "engine/shapes.h"
 
 #include <string.h>
 
-eco_file *eco_call_create(eco_call *call, const char *name) {
+static eco_file *create(eco_call *call, const char *name, bool shared) {
     eco_running *running = (eco_running *)call;
     return running->output
-               ? eco_output_create(running->output, name)
+               ? eco_output_create(running->output, name, shared)
                : eco_running_misuse(running, "is not an export, and cannot write files");
 }
 
+eco_file *eco_call_create(eco_call *call, const char *name) {
+    return create(call, name, false);
+}
+
 eco_file *eco_call_create_shared(eco_call *call, const char *name) {
-    return eco_call_create(call, name);
+    return create(call, name, true);
 }
 
 void eco_call_note(eco_call *call, const char *format, ...) {
@@ -24,7 +29,7 @@ void eco_call_note(eco_call *call, const char *format, ...) {
     va_end(arguments);
 }
 
-/* The order for a request, with each of its layers once. */
+/* Completes the order for a request, with each of its layers once. */
 static bool make_order(const eco_world *world, const eco_plan *plan, const eco_export *request,
                        eco_arena *arena, eco_order *order, eco_report *report) {
     const char **layers = ECO_TAKE(arena, const char *, request->layer_count);
@@ -33,7 +38,7 @@ static bool make_order(const eco_world *world, const eco_plan *plan, const eco_e
     }
     *order = (eco_order){.world = world->info.name,
                          .grid = request->grid,
-                         .tiling = {request->grid.area, 1, 1},
+                         .tiling = order->tiling,
                          .height_range = {world->info.height_range[0], world->info.height_range[1]},
                          .layers = layers};
     bool sound = eco_check_grid(&request->grid, report);
@@ -189,23 +194,25 @@ static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *
     return inputs != NULL;
 }
 
-static void write_all(eco_request *request, const eco_order *order, const char *folder) {
+static void write_all(eco_request *request, const eco_order *order, eco_output *output) {
     eco_worker *worker = request->worker;
     json_t *entries = json_object();
     if (!entries) {
         eco_worker_starved(worker);
         return;
     }
-    eco_output *output = eco_output_open(folder, worker->report);
-    json_t *manifest = output && run_exports(worker, order, output, entries)
+    /* So that only the first failure is reported, be it a stage's or a file's. */
+    eco_report *report = output->report;
+    output->report = worker->report;
+    json_t *manifest = run_exports(worker, order, output, entries)
                            ? eco_manifest(request, order, entries, worker->report)
                            : NULL;
-    if (!manifest || !eco_output_commit(output, manifest)) {
+    if (!manifest || !output->destination->commit(output, manifest)) {
         eco_worker_fail(worker);
     }
+    output->report = report;
     json_decref(manifest);
     json_decref(entries);
-    eco_output_close(output);
 }
 
 /* The world's plan, with the caller's picture for its only layer. NULL after an error. */
@@ -232,31 +239,52 @@ static const eco_plan *plan_picture(const eco_world *world, const eco_export *re
     return plan;
 }
 
-bool eco_world_export(eco_world *world, const eco_export *request, const eco_listener *listener) {
-    eco_report *report = listener->report;
-    eco_arena *arena = eco_arena_create();
-    if (!arena) {
+bool eco_export_plan(eco_planned_export *planned, eco_world *world, const eco_export *request,
+                     eco_tiling tiling, eco_report *report) {
+    *planned = (eco_planned_export){world, eco_arena_create(), .order.tiling = tiling};
+    if (!planned->arena) {
         return eco_out_of_memory(report);
     }
-    eco_order order = {0};
-    eco_plan plan = {0};
+    eco_order *order = &planned->order;
+    eco_plan *plan = &planned->plan;
     const eco_plan *base =
-        request->picture ? plan_picture(world, request, arena, report) : &world->plan;
-    bool sound = base && make_order(world, base, request, arena, &order, report);
-    bool planned = order.layers && eco_plan_exports(&plan, base, request->formats,
-                                                    request->format_count, &order, report);
-    sound = planned && sound && check_all_taken(&plan, base, &order, report) &&
-            check_point_areas(&plan, request->grid.area, report);
-    eco_world_retain(world); /* the plan outlasts the request, and runs the plugins' code */
-    if (sound) {
-        eco_request run;
-        if (eco_request_begin(&run, world, &plan, listener)) {
-            write_all(&run, &order, request->folder);
-        }
-        sound = eco_request_end(&run);
+        request->picture ? plan_picture(world, request, planned->arena, report) : &world->plan;
+    bool sound = base && make_order(world, base, request, planned->arena, order, report);
+    bool wired = order->layers && eco_plan_exports(plan, base, request->formats,
+                                                   request->format_count, order, report);
+    return wired && sound && check_all_taken(plan, base, order, report) &&
+           check_point_areas(plan, request->grid.area, report);
+}
+
+bool eco_export_write(const eco_planned_export *planned, eco_output *output,
+                      const eco_listener *listener) {
+    if (!output) {
+        return false;
     }
-    eco_plan_release(&plan);
-    eco_world_close(world);
-    eco_arena_destroy(arena);
+    eco_request request;
+    if (eco_request_begin(&request, planned->world, &planned->plan, listener)) {
+        write_all(&request, &planned->order, output);
+    }
+    bool sound = eco_request_end(&request);
+    eco_output_close(output);
+    return sound;
+}
+
+void eco_export_release(eco_planned_export *planned) {
+    eco_plan_release(&planned->plan);
+    eco_arena_destroy(planned->arena);
+}
+
+static eco_output *open_output(const eco_export *request, eco_report *report) {
+    return request->receiver.receive ? eco_output_to_caller(&request->receiver, report)
+                                     : eco_output_to_folder(request->folder, report);
+}
+
+bool eco_world_export(eco_world *world, const eco_export *request, const eco_listener *listener) {
+    eco_planned_export planned;
+    eco_tiling alone = {request->grid.area, 1, 1};
+    bool sound = eco_export_plan(&planned, world, request, alone, listener->report) &&
+                 eco_export_write(&planned, open_output(request, listener->report), listener);
+    eco_export_release(&planned);
     return sound;
 }

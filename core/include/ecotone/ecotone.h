@@ -224,6 +224,14 @@ typedef struct eco_sighting {
 ECO_API bool eco_world_locate(eco_world *world, const eco_search *search, eco_sighting *sighting,
                               const eco_listener *listener);
 
+/* Takes an export's files in place of a folder. They are held in memory until every format has
+ * succeeded, and then given one by one on the calling thread, manifest.json last. `name` may have
+ * folders in it. It and `bytes` are valid until `receive` returns; false cancels the rest. */
+typedef struct eco_receiver {
+    bool (*receive)(void *context, const char *name, const void *bytes, size_t size);
+    void *context;
+} eco_receiver;
+
 typedef struct eco_export {
     eco_grid grid;
     const char *folder;
@@ -234,6 +242,7 @@ typedef struct eco_export {
     /* Optional: the caller's own colours, one for each cell of the grid. The formats then see no
      * layer but this one, whose name is the only entry of `layers`. */
     const eco_color *picture;
+    eco_receiver receiver; /* optional: with it, `folder` is unused and the disk is not touched */
 } eco_export;
 
 /* Writes the formats' files and manifest.json, all or none of them. It replaces only files that an
