@@ -74,11 +74,7 @@ ECO_INLINE float side_term(const float *weights, size_t k) {
 }
 
 ECO_KERNEL(find_bends, (eco_positions sites, eco_located at), (sites, at)) {
-#ifdef __clang__
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
+    ECO_INDEPENDENT
     for (size_t i = 0; i < at.count; i++) {
         float weights[3] = {at.weights[0][i], at.weights[1][i], at.weights[2][i]};
         float east[3];

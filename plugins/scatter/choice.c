@@ -89,7 +89,7 @@ static bool begin_race(eco_call *call, const eco_scatter *scatter, const eco_sit
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        all->bits[i] = sites[i].spot.bits;
+        all->bits[i] = sites[i].spot.time;
         all->progress[i] = ground.water[i] > 0 ? TOO_DEEP : WRONG_HEIGHT;
         all->fastest[i] = INFINITY;
     }

@@ -1,6 +1,10 @@
-/* Finds positions. Each table has a world-wide pattern of its own, of which the points that fall in
- * its biomes count. Where two tables' points crowd each other, the lower priority gives way. */
-#include "survey.h"
+/* Finds positions. Each table has a world-wide pattern, of which the points that fall in its biomes
+ * count. Where two tables' points crowd each other, the later gives way.
+ *
+ * All patterns draw on the same candidates, so the biome is read once at each, and only the pattern
+ * of the table found there is asked about it. The work is set by the densest table, however many
+ * there are. */
+#include "scatter.h"
 
 #include <ecotone/sort.h>
 #include <math.h>
@@ -18,17 +22,103 @@ bool eco_sites_batch(const eco_site *sites, size_t count, eco_arena *arena, eco_
 
 typedef struct site_list {
     size_t count;
-    size_t capacity;
     eco_site *sites;
 } site_list;
 
-static bool make_room(site_list *list, size_t more, eco_arena *arena) {
-    if (list->count + more > list->capacity) {
-        list->capacity = 2 * list->count + more;
-        list->sites =
-            eco_arena_copy(arena, list->sites, list->count, list->capacity, sizeof *list->sites);
+typedef struct candidate {
+    eco_spot spot;
+    int64_t column;
+    int64_t row;
+} candidate;
+
+typedef struct candidate_list {
+    size_t count;
+    candidate *candidates;
+} candidate_list;
+
+/* Adds those that arrive on one level, and that could stand in the area or crowd what does. */
+static void add_arrivals(const eco_scatter *scatter, eco_window window, size_t level, eco_area area,
+                         candidate_list *list) {
+    double margin = fmin(scatter->spacings[level], scatter->conflict_reach);
+    eco_block block = eco_block_around(&window, area, margin);
+    eco_spot middle = {(area.x + area.width / 2) * 1000, (area.z + area.depth / 2) * 1000};
+    /* Rounding cannot hide a rival that lies exactly at the margin. */
+    double reach = fmax(area.width, area.depth) * 500 + margin + 1;
+    uint64_t start = level * ECO_LEVEL_TIME;
+    uint64_t duration = scatter->end - start;
+    candidate *next = list->candidates + list->count;
+    for (int64_t row = block.north; row <= block.south; row++) {
+        for (int64_t column = block.west; column <= block.east; column++) {
+            eco_spot spot = eco_window_spot(&window, eco_window_slot(&window, column, row));
+            int arrives = spot.time - start < duration;
+            int near_across = fabs(spot.x - middle.x) <= reach;
+            int near_down = fabs(spot.z - middle.z) <= reach;
+            *next = (candidate){spot, column, row};
+            next += arrives & near_across & near_down;
+        }
     }
-    return list->sites != NULL;
+    list->count = (size_t)(next - list->candidates);
+}
+
+static bool list_candidates(eco_call *call, const eco_scatter *scatter, eco_pyramid *pyramid,
+                            candidate_list *list) {
+    size_t level_count = eco_level_at(scatter->end) + 1;
+    double margins[ECO_MOST_LEVELS];
+    for (size_t level = 0; level < level_count; level++) {
+        /* Chains that go further than this are rare, and are worked out each time. */
+        double spacing = scatter->spacings[level];
+        margins[level] = fmin(spacing, scatter->conflict_reach) + 2 * spacing;
+    }
+    if (!eco_pyramid_build(pyramid, &scatter->supply, call->area, level_count, margins,
+                           call->scratch)) {
+        return false;
+    }
+    size_t most = 0;
+    for (size_t level = 0; level < level_count; level++) {
+        most += (size_t)(pyramid->levels[level].columns * pyramid->levels[level].rows);
+    }
+    *list = (candidate_list){0, ECO_TAKE(call->scratch, candidate, most)};
+    for (size_t level = 0; list->candidates && level < level_count; level++) {
+        add_arrivals(scatter, pyramid->levels[level], level, call->area, list);
+    }
+    return list->candidates != NULL;
+}
+
+static const eco_label *read_biomes(eco_call *call, const candidate_list *list) {
+    double *x = ECO_TAKE(call->scratch, double, list->count);
+    double *z = ECO_TAKE(call->scratch, double, list->count);
+    if (!x || !z) {
+        return NULL;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        x[i] = list->candidates[i].spot.x / 1000;
+        z[i] = list->candidates[i].spot.z / 1000;
+    }
+    eco_batch batch = eco_batch_points(list->count, x, z);
+    return eco_call_sample_one(call, &batch, BIOME);
+}
+
+/* Drops the candidates that are too late for the table where they fall. Returns the biomes of the
+ * rest, and sets `*order` to their indices, table by table. */
+static const eco_label *deal_to_tables(eco_call *call, const eco_scatter *scatter,
+                                       candidate_list *list, const uint32_t **order) {
+    const eco_label *found = read_biomes(call, list);
+    eco_label *biomes = ECO_TAKE(call->scratch, eco_label, list->count);
+    float *tables = ECO_TAKE(call->scratch, float, list->count);
+    if (!found || !biomes || !tables) {
+        return NULL;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        int table = scatter->table_of[found[i]];
+        candidate next = list->candidates[count] = list->candidates[i];
+        biomes[count] = found[i];
+        tables[count] = (float)table;
+        count += table >= 0 && next.spot.time < scatter->tables[table].pattern.end;
+    }
+    list->count = count;
+    *order = eco_order_by(tables, count, call->scratch);
+    return *order ? biomes : NULL;
 }
 
 /* The pattern is 1 + clustering times too dense; noise that is as often high as low thins it. */
@@ -52,21 +142,29 @@ static bool thin_to_groves(const eco_table *table, site_list *list, size_t first
     return true;
 }
 
-/* `survey` may be NULL. */
-static bool add_pattern(eco_call *call, const eco_table *table, eco_area area,
-                        const eco_survey *survey, site_list *list) {
-    size_t count = 0;
-    const eco_spot *spots = eco_pattern_find(
-        &table->pattern, area, survey ? eco_survey_wants : NULL, survey, call->scratch, &count);
-    if (!spots || !make_room(list, count, call->scratch)) {
-        return false;
+/* Each table's points in its own biomes, in the area and around it. */
+static bool find_points(eco_call *call, const eco_scatter *scatter, site_list *list) {
+    eco_pyramid pyramid;
+    candidate_list all;
+    const uint32_t *order = NULL;
+    const eco_label *biomes = list_candidates(call, scatter, &pyramid, &all)
+                                  ? deal_to_tables(call, scatter, &all, &order)
+                                  : NULL;
+    list->sites = biomes ? ECO_TAKE(call->scratch, eco_site, all.count) : NULL;
+    bool sound = list->sites != NULL;
+    for (size_t i = 0; sound && i < all.count;) {
+        int index = scatter->table_of[biomes[order[i]]];
+        const eco_table *table = &scatter->tables[index];
+        size_t first = list->count;
+        for (; i < all.count && scatter->table_of[biomes[order[i]]] == index; i++) {
+            const candidate *next = &all.candidates[order[i]];
+            list->sites[list->count] = (eco_site){next->spot, table, biomes[order[i]], ECO_PLACED};
+            list->count +=
+                eco_pattern_keeps(&table->pattern, &pyramid, &next->spot, next->column, next->row);
+        }
+        sound = table->clustering == 0 || thin_to_groves(table, list, first, call->scratch);
     }
-    size_t first = list->count;
-    for (size_t i = 0; i < count; i++) {
-        list->sites[list->count++] = (eco_site){spots[i], table, .cause = ECO_PLACED};
-    }
-    return count == 0 || table->clustering == 0 ||
-           thin_to_groves(table, list, first, call->scratch);
+    return sound;
 }
 
 static void keep_within(site_list *list, eco_area area) {
@@ -79,23 +177,7 @@ static void keep_within(site_list *list, eco_area area) {
     list->count = count;
 }
 
-static bool keep_in_own_biomes(eco_call *call, const eco_scatter *scatter, site_list *list) {
-    eco_batch batch;
-    const eco_label *biomes = eco_sites_batch(list->sites, list->count, call->scratch, &batch)
-                                  ? eco_call_sample_one(call, &batch, BIOME)
-                                  : NULL;
-    size_t count = 0;
-    for (size_t i = 0; biomes && i < batch.count; i++) {
-        eco_site site = list->sites[i];
-        site.biome = biomes[i];
-        list->sites[count] = site;
-        count += scatter->table_of[site.biome] == site.table - scatter->tables;
-    }
-    list->count = count;
-    return biomes != NULL;
-}
-
-/* A point loses to any rival of higher priority, even one that loses in turn or stays empty, so
+/* A point loses to any earlier rival, even one that loses in turn or stays empty, so
  * that no position depends on anything beyond its spacing. */
 static bool settle_borders(site_list *list, double reach, eco_arena *arena) {
     eco_site *sites = list->sites;
@@ -115,61 +197,23 @@ static bool settle_borders(site_list *list, double reach, eco_arena *arena) {
             if (eco_too_close(&north->spot, &south->spot, spacing) &&
                 eco_too_close(&north->spot, &south->spot, south->table->pattern.spacing) &&
                 spacing > 0 && south->table->pattern.spacing > 0) {
-                (north->spot.bits < south->spot.bits ? north : south)->cause = ECO_SPACING;
+                (north->spot.time > south->spot.time ? north : south)->cause = ECO_SPACING;
             }
         }
     }
     return order != NULL;
 }
 
-/* The second greatest spacing among the tables that a survey found, or with NULL among all: no
- * points of two different tables can conflict beyond it. */
-static double conflict_reach(const eco_scatter *scatter, const eco_survey *survey) {
-    double greatest = 0;
-    double second = 0;
-    for (size_t i = 0; i < scatter->table_count; i++) {
-        if (!survey || survey->spans[i].count > 0) {
-            double spacing = scatter->tables[i].pattern.spacing;
-            second = fmax(second, fmin(spacing, greatest));
-            greatest = fmax(greatest, spacing);
-        }
-    }
-    return second;
-}
-
-/* Rounding cannot hide a rival that lies exactly at the reach. */
-static eco_area with_margin(eco_area area, double millimetres) {
-    return eco_area_grown(area, (millimetres + 2) / 1000);
-}
-
 eco_site *eco_find_sites(eco_call *call, const eco_scatter *scatter, size_t *count) {
-    eco_survey taken;
-    eco_survey *survey = scatter->pitch[0] > 0 ? &taken : NULL;
-    if (survey && !eco_survey_take(survey, call, scatter,
-                                   with_margin(call->area, conflict_reach(scatter, NULL)))) {
+    site_list list = {0};
+    if (!find_points(call, scatter, &list)) {
         return NULL;
-    }
-    double reach = conflict_reach(scatter, survey);
-    site_list list = {.sites = ECO_TAKE(call->scratch, eco_site, 0)};
-    for (size_t i = 0; i < scatter->table_count; i++) {
-        const eco_table *table = &scatter->tables[i];
-        if (survey && survey->spans[i].count == 0) {
-            continue;
-        }
-        eco_area area = with_margin(call->area, fmin(reach, table->pattern.spacing));
-        if ((!survey || eco_survey_focus(survey, i, &area)) &&
-            !add_pattern(call, table, area, survey, &list)) {
-            return NULL;
-        }
     }
     if (eco_planted_bounds(scatter)) {
         keep_within(&list, scatter->extent.area);
     }
-    if (!list.sites || !keep_in_own_biomes(call, scatter, &list)) {
-        return NULL;
-    }
     bool mixed = list.count > 0 && list.sites[0].table != list.sites[list.count - 1].table;
-    if (mixed && !settle_borders(&list, reach, call->scratch)) {
+    if (mixed && !settle_borders(&list, scatter->conflict_reach, call->scratch)) {
         return NULL;
     }
     keep_within(&list, call->area);

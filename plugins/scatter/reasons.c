@@ -1,6 +1,5 @@
 /* Says what could stand at a position, if one of a table's points fell there, and why. */
 #include "rules.h"
-#include "survey.h"
 
 typedef struct inquiry {
     eco_call *call;
@@ -47,29 +46,11 @@ static bool tell_table(const inquiry *at, const char *biome) {
                          density->number);
 }
 
-static bool tell_reach(inquiry *at, eco_area area) {
-    const eco_scatter *scatter = at->scatter;
-    const eco_area *bounds = eco_planted_bounds(scatter);
-    if (bounds && !eco_area_holds(*bounds, at->site.spot.x / 1000, at->site.spot.z / 1000)) {
-        at->barred = true;
-        return eco_call_tell(at->call, of_table(at, "cannot", "bounds", NULL),
-                             "nothing is placed outside the world's bounds");
-    }
-    if (scatter->pitch[0] == 0) {
-        return true;
-    }
-    eco_survey survey;
-    size_t table = (size_t)(at->site.table - scatter->tables);
-    if (!eco_survey_take(&survey, at->call, scatter, area)) {
-        return false;
-    }
-    at->barred = survey.spans[table].count == 0 || !eco_survey_focus(&survey, table, &area) ||
-                 !eco_survey_wants(&survey, &at->site.spot);
-    return !at->barred ||
-           eco_call_tell(at->call,
-                         of_table(at, "cannot", "survey", eco_get(at->call->with, "survey")),
-                         "the survey, every %g m, misses this patch; a finer `survey` finds it",
-                         scatter->pitch[0]);
+static bool tell_bounds(inquiry *at) {
+    const eco_area *bounds = eco_planted_bounds(at->scatter);
+    at->barred = bounds && !eco_area_holds(*bounds, at->site.spot.x / 1000, at->site.spot.z / 1000);
+    return !at->barred || eco_call_tell(at->call, of_table(at, "cannot", "bounds", NULL),
+                                        "nothing is placed outside the world's bounds");
 }
 
 static bool tell_slope(inquiry *at) {
@@ -232,9 +213,8 @@ static bool tell_position(inquiry *at) {
     double z = call->batch.z[at->position];
     eco_area area = eco_area_grown((eco_area){x, z, 0, 0}, 0.01);
     at->site = (eco_site){{x * 1000, z * 1000}, &at->scatter->tables[table], biome, ECO_PLACED};
-    at->barred = false;
-    return tell_table(at, name) && tell_reach(at, area) && tell_slope(at) &&
-           tell_clearances(at, area) && tell_species(at);
+    return tell_table(at, name) && tell_bounds(at) && tell_slope(at) && tell_clearances(at, area) &&
+           tell_species(at);
 }
 
 static bool tell_positions(eco_call *call, const eco_scatter *scatter) {

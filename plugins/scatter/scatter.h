@@ -74,7 +74,10 @@ typedef struct eco_scatter {
     eco_clearance *clearances;
     int water_distance; /* the input, or -1 if no species asks */
     eco_extent extent;
-    double pitch[2]; /* of the survey, along x and z; zeros for none */
+    eco_supply supply;
+    uint64_t end;                     /* the latest of the patterns' */
+    double spacings[ECO_MOST_LEVELS]; /* the greatest among the patterns that reach each level */
+    double conflict_reach; /* the second greatest: no two tables' points conflict beyond it */
 } eco_scatter;
 
 /* A table's `clustering`, from 0 to 1, and its pattern's points per m² before groves thin them. */

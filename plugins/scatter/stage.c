@@ -11,30 +11,27 @@ static const eco_port rejected_attributes[] = {
     {"biome", ECO_LABELS, "Where it lies"},
     {0}};
 
+static void sum_up_tables(eco_setup *setup, eco_scatter *self) {
+    for (size_t i = 0; i < self->table_count; i++) {
+        const eco_pattern *pattern = &self->tables[i].pattern;
+        self->end = pattern->end > self->end ? pattern->end : self->end;
+        self->conflict_reach =
+            fmax(self->conflict_reach, fmin(pattern->spacing, self->spacings[0]));
+        for (size_t level = 0; level <= eco_level_at(pattern->end); level++) {
+            self->spacings[level] = fmax(self->spacings[level], pattern->spacing);
+        }
+        setup->density = fmax(setup->density, self->tables[i].density);
+    }
+}
+
 /* Tiles change no result. They are sized so that each holds enough to fill the vectors. */
 static double tile_size_for(const eco_scatter *scatter) {
-    double finest = INFINITY;
-    for (size_t i = 0; i < scatter->table_count; i++) {
-        finest = fmin(finest, scatter->tables[i].pattern.cell[0] / 1000);
-    }
+    double finest = ldexp(scatter->supply.cell[0] / 1000, -(int)eco_level_at(scatter->end));
     double size = 256;
     while (size > 32 && size > 128 * finest) {
         size /= 2;
     }
     return size;
-}
-
-static bool read_survey(eco_setup *setup, eco_scatter *self) {
-    enum { FEW_TABLES = 64, USUAL_PITCH = 4 };
-    const eco_value *written = eco_get(setup->with, "survey");
-    double pitch = written ? written->number : self->table_count > FEW_TABLES ? USUAL_PITCH : 0;
-    if (written && pitch > 0 && pitch < 1) {
-        return eco_error(setup->report, written->place,
-                         "a survey's pitch is at least 1 m; 0 misses nothing");
-    }
-    self->pitch[0] = eco_fitted_pitch(&self->extent, self->extent.area.width, pitch);
-    self->pitch[1] = eco_fitted_pitch(&self->extent, self->extent.area.depth, pitch);
-    return true;
 }
 
 static bool read_clearances(eco_setup *setup, eco_scatter *self) {
@@ -55,19 +52,18 @@ static bool read_clearances(eco_setup *setup, eco_scatter *self) {
 static bool prepare(eco_setup *setup, void *context) {
     eco_scatter *self = context;
     self->extent = setup->extent;
+    self->supply = eco_supply_make(setup->stream, setup->extent);
     const eco_labels *biomes = &eco_setup_layer(setup, BIOME)->labels;
     eco_port rejected = {
         eco_arena_format(setup->arena, "%s_rejected", eco_setup_written(setup, PLACED)->name),
         ECO_POINTS, .flags = ECO_ON_REQUEST, .attributes = rejected_attributes};
     bool clear = read_clearances(setup, self);
-    if (!eco_read_tables(setup, self) || !read_survey(setup, self) || !clear || !rejected.name ||
+    if (!eco_read_tables(setup, self) || !clear || !rejected.name ||
         eco_setup_output(setup, &rejected) < 0) {
         return false;
     }
+    sum_up_tables(setup, self);
     setup->tile_size = tile_size_for(self);
-    for (size_t i = 0; i < self->table_count; i++) {
-        setup->density = fmax(setup->density, self->tables[i].density);
-    }
     return eco_setup_labels(setup, PLACED, "biome", biomes->names, biomes->count) &&
            eco_setup_labels(setup, REJECTED, "biome", biomes->names, biomes->count);
 }
@@ -150,15 +146,11 @@ const eco_stage eco_scatter_stage = {
                                  {"biome", ECO_LABELS, "Where it stands"},
                                  {"scale", ECO_FIELD, "Within `scale_variation`"},
                                  {"rotation", ECO_FIELD, "Radians, from 0 to 2π"})}),
-    .params = ECO_PARAMS(
-        {"default", ECO_REFERENCE, "The table of biomes that give none", .flags = ECO_IN_PLACE,
-         .kind = "trees"},
-        {"keep_clear", ECO_MAP, "By earlier layer of points, the distance to keep from them",
-         .unit = "m", .item = ECO_ITEM(ECO_NUMBER, .range = "[0, 1000]")},
-        {"survey", ECO_NUMBER,
-         "Try each table only near where a lattice of this pitch finds its biomes. By default 0, "
-         "which misses nothing; with over 64 tables, 4",
-         NULL, "[0, 1000]", "m"}),
+    .params = ECO_PARAMS({"default", ECO_REFERENCE, "The table of biomes that give none",
+                          .flags = ECO_IN_PLACE, .kind = "trees"},
+                         {"keep_clear", ECO_MAP,
+                          "By earlier layer of points, the distance to keep from them", .unit = "m",
+                          .item = ECO_ITEM(ECO_NUMBER, .range = "[0, 1000]")}),
     .state_size = sizeof(eco_scatter),
     .prepare = prepare,
     .run = run,

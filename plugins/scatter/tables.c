@@ -58,8 +58,10 @@ static bool read_table(reader *from, const eco_value *written, uint64_t stream, 
     }
     const eco_value *species = eco_get(written, "species");
     const eco_value *const *scale = eco_get(written, "scale_variation")->items;
-    *table = (eco_table){.pattern = eco_pattern_make(stream, eco_table_pattern_density(written),
-                                                     spacing->number, *extent),
+    uint32_t name = (uint32_t)(table - from->scatter->tables) + 1;
+    *table = (eco_table){.pattern =
+                             eco_pattern_make(&from->scatter->supply, name,
+                                              eco_table_pattern_density(written), spacing->number),
                          .density = eco_number(written, "density") / 1e4,
                          .clustering = eco_table_clustering(written),
                          .groves = eco_noise_defaults(),

@@ -205,9 +205,6 @@ class Pipelines(Case):
         text = world(NOISE, "{use: biomes, with: {default: desert, blend: 0.005}}")
         self.ecotone(*self.command({"data/w.yaml": text}, 128), "--layers", "color", **capped())
 
-    def test_a_survey_far_finer_than_the_trees(self):
-        self.refuses_world([BIOMES, "{use: scatter, with: {survey: 0.001}}"], "w.yaml:8:", "1 m")
-
 
 @unittest.skipIf(SANITIZED, "a sanitizer cannot run under a cap on memory")
 class Memory(Case):

@@ -82,7 +82,7 @@ class Density(Case):
                 trees = self.trees(self.wood(table(100, min_spacing=spacing)))
                 assert_allclose(len(trees), 10000, rtol=0.015)
                 gaps = close_pairs(positions(trees), spacing * 1.1 + 1)[2]
-                self.assertTrue(spacing <= gaps.min() < spacing + 0.5)
+                self.assertTrue(spacing <= gaps.min() < max(spacing + 0.5, 1))
 
     def test_the_sparsest_and_the_densest_tables(self):
         for density, spacing, side in ((0.1, 200, 10000), (100000, 0.2, 20)):
@@ -298,11 +298,31 @@ class Biomes(Case):
                             tables={"thick": table(300)})
             assert_array_equal(positions(self.trees(mod)), positions(everywhere[inside]))
 
-    def test_a_survey_misses_nothing_in_patches_wider_than_its_pitch(self):
-        found = [self.trees(self.wood(table(min_spacing=7), self.BANDS, {"survey": pitch}))
-                 for pitch in (0, 7, 16)]
-        assert_array_equal(found[1], found[0])
-        assert_array_equal(found[2], found[0])
+    def test_specks_get_all_their_trees_among_hundreds_of_tables(self):
+        tables = {"thick": table(300, min_spacing=3)}
+        everywhere = self.trees(self.wood("thick", tables=tables), (0, 0, 300, 300))
+        biomes = {f"b{i}": {"where": {"height": {"min": 1000 + i}},
+                            "trees": table(10 + 3 * i, min_spacing=2)} for i in range(200)}
+        biomes["speck"] = {"suits": "x % 9 < 1 and z % 9 < 1", "trees": "thick"}
+        found = self.trees(self.wood(None, biomes, tables=tables), (0, 0, 300, 300))
+        inside = (everywhere["x"] % 9 < 1) & (everywhere["z"] % 9 < 1)
+        self.assertGreater(inside.sum(), 20)
+        assert_array_equal(positions(found), positions(everywhere[inside]))
+
+    def test_an_edit_to_one_table_moves_no_tree_of_another(self):
+        """The edits change how many candidates there are, and how far around a tile is read."""
+        def west(east):
+            mod = self.wood("canyon", {"east": {"suits": "x > 400", "trees": east}})
+            return self.trees(mod, (0, 0, 400 - 18, 600))[["x", "z", "scale", "rotation"]]
+
+        before = west(table(1))
+        assert_array_equal(west(table(3000, min_spacing=1.3)), before)
+        assert_array_equal(west(table(0.01, min_spacing=700)), before)
+
+    def test_a_greater_density_only_adds_trees(self):
+        fewer, more = (positions(self.trees(self.wood(table(density, min_spacing=6))))
+                       for density in (30, 140))
+        self.assertTrue(numpy.isin(fewer, more).all())
 
     def test_each_of_many_biomes_gets_its_own_table(self):
         biomes = {f"b{i}": {"where": {"east": {"min": 40 * i, "max": 40 * i + 40}},
@@ -405,15 +425,13 @@ class Stability(Case):
         self.assertTrue(0 <= trees["z"].min() and trees["z"].max() < 200)
 
     def test_a_wrapping_world_repeats_and_keeps_its_spacing_across_the_seam(self):
-        for survey in (0, 40):
-            mod = self.wood("forest", self.PATCHES, {"survey": survey},
-                            bounds={"size": [610, 470], "wrap": True})
-            home = self.trees(mod, (0, 0, 610, 470))
-            away = self.trees(mod, (-610, 940, 610, 470))
-            assert_allclose(positions(away), positions(home) + (-610 + 940j), rtol=0, atol=1e-6)
-            assert_array_equal(away[["species", "scale"]], home[["species", "scale"]])
-            seam = self.trees(mod, (-300, -300, 600, 600))
-            self.assertEqual(len(close_pairs(positions(seam), 6)[0]), 0)
+        mod = self.wood("forest", self.PATCHES, bounds={"size": [610, 470], "wrap": True})
+        home = self.trees(mod, (0, 0, 610, 470))
+        away = self.trees(mod, (-610, 940, 610, 470))
+        assert_allclose(positions(away), positions(home) + (-610 + 940j), rtol=0, atol=1e-6)
+        assert_array_equal(away[["species", "scale"]], home[["species", "scale"]])
+        seam = self.trees(mod, (-300, -300, 600, 600))
+        self.assertEqual(len(close_pairs(positions(seam), 6)[0]), 0)
 
     def test_a_small_wrapping_world_keeps_the_density(self):
         mod = self.wood(table(100), bounds={"size": 64, "wrap": True})

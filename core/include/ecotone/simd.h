@@ -18,6 +18,13 @@ ECO_API eco_simd eco_simd_level(void);
 #define ECO_TARGET_AVX512
 #endif
 
+/* Before a loop in which no turn reads what another writes, where `restrict` cannot say so. */
+#if defined(__clang__)
+#define ECO_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define ECO_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 /* Defines `static void name parameters`, whose plain loops the compiler vectorises per level:
  *
  *     ECO_KERNEL(halve, (float *restrict out, const float *in, size_t count), (out, in, count)) {
