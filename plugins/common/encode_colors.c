@@ -1,4 +1,5 @@
 /* 8-bit pictures through stb_image_write, with libdeflate behind its hooks. */
+#include "compress.h"
 #include "encode.h"
 
 #include <ecotone/simd.h>
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BAND_ROWS = 32, FILTER_UP = 2, DEFLATE_LEVEL = 1, HEADER_END = 33 };
+enum { BAND_ROWS = 32, FILTER_UP = 2, HEADER_END = 33 };
 
 /* stb wants three buffers of up to the picture's size: its pixels, its filtered rows, and the file.
  * One serves as all three. The pixels start one row in, so each filtered row, which stb makes in a
@@ -45,16 +46,12 @@ static void hook_free(void *memory) {
 }
 
 static unsigned char *hook_compress(const unsigned char *bytes, int size, int *packed_size) {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(DEFLATE_LEVEL);
-    if (!compressor) {
-        return NULL;
-    }
-    size_t room = libdeflate_zlib_compress_bound(compressor, (size_t)size);
-    unsigned char *packed = malloc(room);
-    if (packed) {
-        *packed_size = (int)libdeflate_zlib_compress(compressor, bytes, (size_t)size, packed, room);
-    }
-    libdeflate_free_compressor(compressor);
+    /* While it waits for the others, a host's thread may take up another picture. */
+    canvas *own = current;
+    size_t written = 0;
+    unsigned char *packed = eco_compress(bytes, (size_t)size, own->png->parallel, &written);
+    current = own;
+    *packed_size = (int)written;
     return packed;
 }
 

@@ -18,6 +18,7 @@ typedef struct job {
     eco_color *colors;
     uint8_t *rgb;
     size_t file_size;
+    const eco_parallel *parallel;
 } job;
 
 static void count_bytes(void *context, const void *bytes, size_t size) {
@@ -35,6 +36,7 @@ static void encode(job *work, bool grey) {
                    .write = count_bytes,
                    .context = work,
                    .scratch = eco_arena_create(),
+                   .parallel = work->parallel,
                    .report = eco_report_create()};
     work->file_size = 0;
     if (!png.scratch || !png.report ||
@@ -48,6 +50,18 @@ static void encode(job *work, bool grey) {
 
 static void encode_colors(void *context) {
     encode(context, false);
+}
+
+static void encode_on_two_threads(void *context) {
+    job *work = context;
+    eco_pool *pool = eco_pool_create(2);
+    if (!pool) {
+        bench_fail("cannot start a thread");
+    }
+    work->parallel = eco_pool_parallel(pool);
+    encode(work, false);
+    work->parallel = NULL;
+    eco_pool_destroy(pool);
 }
 
 static void encode_grey(void *context) {
@@ -88,9 +102,11 @@ static void paint(job *work) {
 }
 
 BENCH(png) {
-    static const bench_case cases[] = {{"png.colors", .run = encode_colors},
-                                       {"png.colors.stock-stb", .run = encode_stock},
-                                       {"png.grey", .run = encode_grey}};
+    static const bench_case cases[] = {
+        {"png.colors", .run = encode_colors},
+        {"png.colors.threads", .run = encode_on_two_threads, .wall_clock = true},
+        {"png.colors.stock-stb", .run = encode_stock},
+        {"png.grey", .run = encode_grey}};
     job work = {0};
     for (size_t i = 0; i < ECO_COUNT(cases); i++) {
         if (!bench_wants(bench, cases[i].name)) {
@@ -103,7 +119,7 @@ BENCH(png) {
             paint(&work);
         }
         bench_measure(bench, &(bench_case){cases[i].name, SIDE, PIXELS, "pixel", cases[i].run,
-                                           .context = &work});
+                                           .context = &work, .wall_clock = cases[i].wall_clock});
         printf("    the file has %zu bytes\n", work.file_size);
     }
     free(work.heights);

@@ -17,7 +17,7 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-target_link_libraries(test_png PRIVATE ecotone_common)
+target_link_libraries(test_png PRIVATE ecotone_common z)
 ecotone_borrow(test_survey heightmap survey.c read_ascii.c read_binary.c read_png.c)
 
 # Plugins for the test of loading them.

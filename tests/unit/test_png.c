@@ -1,10 +1,13 @@
 /* The PNG encoders on their own, read back by libpng. */
+#include "common/compress.h"
 #include "common/encode.h"
 #include "testing.h"
 
 #include <ecotone/hash.h>
 #include <png.h>
+#include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 enum { MOST_PIXELS = 300 * 201 };
 
@@ -81,19 +84,34 @@ static void colours_survive_at_any_size(void **state) {
     }
 }
 
-static void threads_do_not_change_the_bytes(void **state) {
-    static buffer alone;
-    begin(300, 201);
-    assert_true(eco_png_write_colors(&target, opaque_colors(false), NULL));
-    alone = file;
+/* Stretches of every kind, from constant to random, end their blocks in all sorts of codes. */
+static void joined_streams_inflate_and_are_the_same_on_any_threads(void **state) {
+    enum { STRETCH = 32768, SIZE = 400 * STRETCH + 5 };
+    static uint8_t bytes[SIZE];
+    static uint8_t inflated[SIZE];
+    for (size_t i = 0; i < SIZE; i++) {
+        uint64_t kind = i / STRETCH;
+        uint64_t bits = eco_hash(kind, i / (1 + kind % 7 * (kind % 5)));
+        bytes[i] = (uint8_t)(bits % (1 + kind % 256) >> (bits >> 60) % (1 + kind % 3));
+    }
     eco_pool *pool = eco_pool_create(3);
-    target.parallel = eco_pool_parallel(pool);
-    begin(300, 201);
-    assert_true(eco_png_write_colors(&target, opaque_colors(false), NULL));
-    target.parallel = NULL;
+    const size_t sizes[] = {1, STRETCH, STRETCH + 1, (size_t)16 * STRETCH, SIZE};
+    for (size_t i = 0; i < ECO_COUNT(sizes); i++) {
+        size_t alone_size = 0;
+        size_t shared_size = 0;
+        uint8_t *alone = eco_compress(bytes, sizes[i], NULL, &alone_size);
+        uint8_t *shared = eco_compress(bytes, sizes[i], eco_pool_parallel(pool), &shared_size);
+        assert_int_equal(shared_size, alone_size);
+        assert_memory_equal(shared, alone, alone_size);
+        uLongf size = SIZE;
+        assert_int_equal(uncompress(inflated, &size, alone, alone_size), Z_OK);
+        assert_int_equal(size, sizes[i]);
+        assert_true(memcmp(inflated, bytes, size) == 0);
+        assert_true(alone_size < 32 + size / 2);
+        free(alone);
+        free(shared);
+    }
     eco_pool_destroy(pool);
-    assert_int_equal(file.size, alone.size);
-    assert_memory_equal(file.bytes, alone.bytes, file.size);
 }
 
 static void labels_take_their_colours_beside_a_valid_text_chunk(void **state) {
@@ -126,7 +144,7 @@ static void a_picture_that_would_overflow_stb_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(colours_survive_at_any_size),
-        cmocka_unit_test(threads_do_not_change_the_bytes),
+        cmocka_unit_test(joined_streams_inflate_and_are_the_same_on_any_threads),
         cmocka_unit_test(labels_take_their_colours_beside_a_valid_text_chunk),
         cmocka_unit_test(greys_are_rounded_and_clipped),
         cmocka_unit_test(a_picture_that_would_overflow_stb_is_refused),
