@@ -28,7 +28,7 @@ biomes:
     worlds: [farm]
     color: "#4f6b4a"
     where: {height: {min: 22}}
-    trees: {density: 20, min_spacing: 5, species: {alder: {weight: 1}}}
+    trees: {density: 20, min_spacing: 15, species: {alder: {weight: 1}}}
 """
 
 
@@ -69,7 +69,8 @@ class Diff(harness.Case):
         self.assertGreater(len(old - new), 0)
         self.assertEqual([layers["trees"][key] for key in ["before", "after", "added", "removed"]],
                          [len(old), len(new), len(new - old), len(old - new)])
-        self.assertEqual(layers["trees"]["changed"]["species"], 0)
+        self.assertEqual(layers["trees"]["changed"]["species"],
+                         sum(x >= 768 for x, _ in old & new))
 
         picture = harness.Output(self.folder / "out/farm-diff").picture("diff")[..., :3]
         numpy.testing.assert_array_equal(picture[recoloured], after.picture()[recoloured][:, :3])

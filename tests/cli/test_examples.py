@@ -82,14 +82,17 @@ class Farm(worlds.Case):
 
     def test_the_farm(self):
         output = self.generate("farm", "--mod", self.farm, "--pixels", 50, "--export",
-                               "png,npy,csv", "--layers", "height,height@base,biome,color,trees")
+                               "png,npy,csv", "--layers",
+                               "height,height@base,biome,color,trees,trees_rejected")
         x = centres((0, 0, 2000, 2000), 50)[0]
         assert_allclose(output.layer("height"),
                         output.layer("height@base") - 0.01 * abs(x - 1000), atol=1e-4)
         assert_array_equal(output.labels("biome"), "farmland")
         self.assertTrue((output.layer("color") == [0x77, 0xaa, 0x55, 255]).all())
         trees = points(output)
-        assert_allclose(len(trees), 40 * 400 * (output.layer("height") > 0).mean(), rtol=0.05)
+        steep = (points(output, "trees_rejected")["cause"] == "slope").sum()
+        assert_allclose(len(trees) + steep, 40 * 400 * (output.layer("height") > 0).mean(),
+                        rtol=0.01)
         self.assertEqual(len(close_pairs(positions(trees), 6)[0]), 0)
         self.assertEqual(set(trees["species"][trees["height"] > 90]), {"apple"})
         assert_allclose((trees["species"][trees["height"] <= 90] == "oak").mean(), 0.25, atol=0.02)

@@ -252,6 +252,8 @@ class Baked(Case):
 
 class Points(Case):
     def test_they_are_those_of_the_csv_and_stand_on_the_exported_ground(self):
+        # Clear of the shore, which coarse terrain moves.
+        self.land.append("--set=biomes.low.trees.species.post.min_height=8")
         output = self.generate(*self.land, "--export", "csv")
         with open(output.folder / "trees.csv", encoding="utf-8") as file:
             x, z, scale, angle = numpy.array(
