@@ -59,10 +59,16 @@ set_target_properties(ecotone_simplify PROPERTIES VERSION ${PROJECT_VERSION} SOV
 add_library(ecotone_internals STATIC EXCLUDE_FROM_ALL ${objects})
 target_link_libraries(ecotone_internals PUBLIC ecotone_private)
 
+# What the command and the viewer share.
+file(GLOB json_sources CONFIGURE_DEPENDS json/*.c)
+add_library(ecotone_json STATIC ${json_sources})
+target_compile_options(ecotone_json PRIVATE ${ECOTONE_WARNINGS})
+target_link_libraries(ecotone_json PUBLIC ecotone PkgConfig::JANSSON)
+
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
 if(command_sources)
   add_executable(ecotone_command ${command_sources})
   target_compile_options(ecotone_command PRIVATE ${ECOTONE_WARNINGS})
-  target_link_libraries(ecotone_command PRIVATE ecotone PkgConfig::JANSSON)
+  target_link_libraries(ecotone_command PRIVATE ecotone_json)
   set_target_properties(ecotone_command PROPERTIES OUTPUT_NAME ecotone)
 endif()

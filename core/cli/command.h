@@ -3,9 +3,7 @@
 #ifndef ECO_CLI_COMMAND_H
 #define ECO_CLI_COMMAND_H
 
-#include <ecotone/ecotone.h>
-
-#include <jansson.h>
+#include "../json/json.h"
 
 #define ECO_DEFAULT_WORLD "continent"
 
@@ -143,11 +141,5 @@ char *eco_job_format(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
 void eco_blank_controls(char *text);
 /* Prints a line, with neither control characters nor spaces at its end. */
 void eco_job_print(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
-/* A JSON string, with "?" for what is beyond ASCII if the text is not UTF-8. NULL gives NULL. */
-json_t *eco_json_text(const char *text);
-/* The file, line and column, as far as they are known. */
-json_t *eco_json_place(eco_place place);
-/* The string under `key`, or "". */
-const char *eco_json_get(const json_t *object, const char *key);
 
 #endif

@@ -2,7 +2,6 @@
 #include "list.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,45 +17,24 @@ static eco_place written_at(const eco_value *value) {
     return value->defaulted ? ECO_NOWHERE : value->place;
 }
 
-/* The text of a value that is neither a collection, a number nor a boolean. */
-static const char *text_of(eco_job *job, const eco_value *value) {
-    if (value->type != ECO_COLOR) {
-        return value->text ? value->text : "<Lua function>";
+static void add_origins(eco_job *job, const eco_value *value, const char *path, json_t *origins) {
+    if (!is_collection(value)) {
+        json_object_set_new(origins, path, eco_json_place(written_at(value)));
+        return;
     }
-    eco_color color = value->color;
-    const char *alpha = color.alpha == 255 ? "" : eco_job_format(job, "%02x", color.alpha);
-    return eco_job_format(job, "#%02x%02x%02x%s", color.red, color.green, color.blue, alpha);
-}
-
-static json_t *to_json(eco_job *job, const eco_value *value, const char *path, json_t *origins) {
-    if (is_collection(value)) {
-        json_t *items = value->type == ECO_LIST ? json_array() : json_object();
-        for (size_t i = 0; i < value->count; i++) {
-            const eco_value *item = value->items[i];
-            if (value->type == ECO_LIST) {
-                const char *inner = eco_job_format(job, "%s[%zu]", path, i);
-                json_array_append_new(items, to_json(job, item, inner, origins));
-            } else {
-                const char *inner =
-                    eco_job_format(job, "%s%s%s", path, *path ? "." : "", item->key);
-                json_object_set_new(items, item->key, to_json(job, item, inner, origins));
-            }
-        }
-        return items;
+    for (size_t i = 0; i < value->count; i++) {
+        const eco_value *item = value->items[i];
+        const char *inner = value->type == ECO_LIST
+                                ? eco_job_format(job, "%s[%zu]", path, i)
+                                : eco_job_format(job, "%s%s%s", path, *path ? "." : "", item->key);
+        add_origins(job, item, inner, origins);
     }
-    json_object_set_new(origins, path, eco_json_place(written_at(value)));
-    if (value->type == ECO_NUMBER || value->type == ECO_INTEGER) {
-        bool whole = value->number == floor(value->number) && fabs(value->number) < 0x1p53;
-        return whole ? json_integer((json_int_t)value->number) : json_real(value->number);
-    }
-    return value->type == ECO_BOOLEAN ? json_boolean(value->number != 0)
-                                      : eco_json_text(text_of(job, value));
 }
 
 json_t *eco_describe_definition(eco_job *job, const eco_value *definition) {
     json_t *origins = json_object();
-    return json_pack("{s:o, s:o}", "definition", to_json(job, definition, "", origins), "origins",
-                     origins);
+    add_origins(job, definition, "", origins);
+    return json_pack("{s:o, s:o}", "definition", eco_json_value(definition), "origins", origins);
 }
 
 static bool needs_quotes(const char *text) {
@@ -95,7 +73,10 @@ static const char *yaml_scalar(eco_job *job, const eco_value *value) {
     if (value->type == ECO_BOOLEAN) {
         return value->number != 0 ? "true" : "false";
     }
-    return yaml_text(job, text_of(job, value));
+    json_t *string = eco_need(eco_json_value(value));
+    const char *text = eco_job_format(job, "%s", json_string_value(string));
+    json_decref(string);
+    return yaml_text(job, text);
 }
 
 /* Whether "|" and the text's own lines, as eco_job_print leaves them, read back as the text. */

@@ -3,76 +3,6 @@
 
 #include <string.h>
 
-typedef union any_value {
-    float number;
-    eco_label label;
-    eco_color color;
-} any_value;
-
-/* Worlds agree on the units of these layers, so that one biome can serve in any of them. */
-static const char *unit_of(const char *layer) {
-    static const char *const units[][2] = {
-        {"area", "m²"},        {"filled", "m"},      {"height", "m"},
-        {"rain", "mm a year"}, {"slope", "m per m"}, {"temperature", "°C"},
-        {"water", "m"},        {"water_level", "m"}, {"water_distance", "m"}};
-    for (size_t i = 0; i < ECO_COUNT(units); i++) {
-        if (strcmp(units[i][0], layer) == 0) {
-            return units[i][1];
-        }
-    }
-    return NULL;
-}
-
-static json_t *describe_value(eco_job *job, const eco_layer *layer, any_value value) {
-    if (layer->type == ECO_FIELD) {
-        return json_real(value.number);
-    }
-    if (layer->type == ECO_LABELS) {
-        return eco_json_text(layer->labels.names[value.label]);
-    }
-    eco_color color = value.color;
-    const char *alpha = color.alpha < UINT8_MAX ? eco_job_format(job, "%02x", color.alpha) : "";
-    return json_sprintf("#%02x%02x%02x%s", color.red, color.green, color.blue, alpha);
-}
-
-static bool read_layers(eco_job *job, eco_world *world, const eco_batch *at,
-                        const eco_listener *listener) {
-    const eco_world_info *info = eco_world_describe(world);
-    const char **names = eco_need(ECO_TAKE(job->arena, const char *, info->layer_count));
-    any_value *values = eco_need(ECO_TAKE(job->arena, any_value, info->layer_count));
-    void **rooms = eco_need(ECO_TAKE(job->arena, void *, info->layer_count));
-    size_t count = 0;
-    for (size_t i = 0; i < info->layer_count; i++) {
-        if (eco_value_size(info->layers[i]->type) > 0 && !info->layers[i]->drawn) {
-            rooms[count] = &values[count];
-            names[count++] = info->layers[i]->name;
-        }
-    }
-    if (!eco_world_sample(world, at, count, names, rooms, listener)) {
-        return false;
-    }
-    json_t *layers = json_object();
-    json_t *units = json_object();
-    for (size_t i = 0; i < count; i++) {
-        const eco_layer *layer = eco_world_layer(world, names[i], job->report);
-        json_object_set_new(layers, names[i], describe_value(job, layer, values[i]));
-        if (layer->type == ECO_FIELD && unit_of(names[i])) {
-            json_object_set_new(units, names[i], json_string(unit_of(names[i])));
-        }
-    }
-    json_object_set(job->result, "biome", json_object_get(layers, ECO_BIOME_LAYER));
-    json_object_set_new(job->result, "layers", layers);
-    json_object_set_new(job->result, "units", units);
-    return true;
-}
-
-/* What holds of a table anywhere is for `stats` to say. */
-static void hear(void *findings, const eco_finding *finding) {
-    if (!finding->general || strcmp(finding->topic, "biome") == 0) {
-        json_array_append_new(findings, eco_json_finding(finding));
-    }
-}
-
 static void print_layers(eco_job *job) {
     json_t *layers = json_object_get(job->result, "layers");
     const json_t *units = json_object_get(job->result, "units");
@@ -141,19 +71,13 @@ static void run(eco_job *job) {
         return;
     }
     eco_name_world(job, eco_world_describe(world));
-    json_object_set_new(job->result, "x", eco_json_number(job->position[0]));
-    json_object_set_new(job->result, "z", eco_json_number(job->position[1]));
-    json_t *findings = json_array();
-    eco_question question = {eco_batch_points(1, &job->position[0], &job->position[1]), hear,
-                             findings};
     eco_listener listener = eco_progress_begin(job);
-    bool answered = read_layers(job, world, &question.batch, &listener) &&
-                    eco_world_explain(world, &question, &listener);
+    bool answered = eco_json_explain(job->result, world, job->position[0], job->position[1],
+                                     job->arena, &listener);
     eco_progress_end(&listener);
     if (answered && !job->json) {
-        print_result(job, eco_world_describe(world), findings);
+        print_result(job, eco_world_describe(world), json_object_get(job->result, "findings"));
     }
-    json_object_set_new(job->result, "findings", findings);
     eco_world_close(world);
 }
 

@@ -1,71 +1,22 @@
 /* `ecotone locate`: the nearest place of a biome. */
 #include "findings.h"
 
-#include <math.h>
-
-/* In an unbounded world, m. */
-enum { USUAL_RADIUS = 20000 };
-
-static int find_label(eco_job *job, const eco_world *world, const char *name) {
-    const eco_layer *layer = eco_biome_layer(job, world);
-    int label = layer ? eco_label_find(&layer->labels, name) : -1;
-    if (layer && label < 0) {
-        eco_guess guess = {.typed = name};
-        for (size_t i = 0; i < layer->labels.count; i++) {
-            eco_guess_offer(&guess, layer->labels.names[i]);
-        }
-        eco_error(job->report, ECO_NOWHERE, "no stage of world \"%s\" can choose a biome \"%s\"%s",
-                  eco_world_describe(world)->name, name,
-                  guess.best
-                      ? guess.hint
-                      : ": a biome joins by naming it in `worlds`, with a `where` or `suits`");
-    }
-    return label;
-}
-
-static void report_none(eco_job *job, const char *world, const char *biome,
-                        const eco_search *search, const eco_sighting *sighting) {
-    const char *within = isfinite(search->radius)
-                             ? eco_job_format(job, "within %.10g m of %.15g,%.15g", search->radius,
-                                              search->x, search->z)
-                             : "in the whole world";
-    eco_error(job->report, ECO_NOWHERE,
-              "found no \"%s\" %s, looking every %.3g m; \"ecotone stats %s\" says why", biome,
-              within, sighting->pitch, world);
-}
-
-static void search_for(eco_job *job, eco_world *world, const char *biome, eco_label label) {
-    const eco_world_info *info = eco_world_describe(world);
-    double usual = info->bounded ? (double)INFINITY : USUAL_RADIUS;
-    eco_search search = {ECO_BIOME_LAYER, label,
-                         job->positioned ? job->position[0] : info->area.x + info->area.width / 2,
-                         job->positioned ? job->position[1] : info->area.z + info->area.depth / 2,
-                         job->radius > 0 ? job->radius : usual};
-    eco_sighting sighting;
+static void search_for(eco_job *job, eco_world *world, const char *biome) {
+    eco_name_world(job, eco_world_describe(world));
     eco_listener listener = eco_progress_begin(job);
-    bool searched = eco_world_locate(world, &search, &sighting, &listener);
+    bool found = eco_json_locate(job->result, world, biome, job->positioned ? job->position : NULL,
+                                 job->radius, &listener);
     eco_progress_end(&listener);
-    if (!searched) {
+    if (!found || job->json) {
         return;
     }
-    eco_name_world(job, info);
-    json_object_update_new(
-        job->result, json_pack("{s:o, s:[o, o], s:o, s:f, s:b}", "biome", eco_json_text(biome),
-                               "from", eco_json_number(search.x), eco_json_number(search.z),
-                               "radius", eco_json_number(search.radius), "pitch", sighting.pitch,
-                               "found", sighting.found));
-    if (!sighting.found) {
-        report_none(job, info->name, biome, &search, &sighting);
-        return;
-    }
-    json_object_update_new(job->result,
-                           json_pack("{s:o, s:o, s:f}", "x", eco_json_number(sighting.x), "z",
-                                     eco_json_number(sighting.z), "distance", sighting.distance));
-    if (!job->json && job->quiet) {
-        eco_job_print(job, "%.15g,%.15g", sighting.x, sighting.z);
-    } else if (!job->json) {
-        eco_job_print(job, "%s is at %.15g,%.15g (%.0f m away)", biome, sighting.x, sighting.z,
-                      sighting.distance);
+    double x = eco_json_real(job->result, "x");
+    double z = eco_json_real(job->result, "z");
+    if (job->quiet) {
+        eco_job_print(job, "%.15g,%.15g", x, z);
+    } else {
+        eco_job_print(job, "%s is at %.15g,%.15g (%.0f m away)", biome, x, z,
+                      eco_json_real(job->result, "distance"));
     }
 }
 
@@ -75,9 +26,8 @@ static void run(eco_job *job) {
         return;
     }
     eco_world *world = eco_job_world(job, job->operands[0]);
-    int label = world ? find_label(job, world, job->operands[1]) : -1;
-    if (label >= 0) {
-        search_for(job, world, job->operands[1], (eco_label)label);
+    if (world) {
+        search_for(job, world, job->operands[1]);
     }
     eco_world_close(world);
 }

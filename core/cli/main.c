@@ -34,17 +34,8 @@ static void *allocate(size_t size) {
 }
 
 static void print_result(const eco_job *job) {
-    static const char *const severities[] = {"note", "warning", "error"};
-    json_t *messages = json_array();
-    for (size_t i = 0; i < eco_report_count(job->report); i++) {
-        const eco_message *message = eco_report_message(job->report, i);
-        json_t *entry = eco_json_place(message->place);
-        json_object_set_new(entry, "severity", json_string(severities[message->severity]));
-        json_object_set_new(entry, "text", eco_json_text(message->text));
-        json_array_append_new(messages, entry);
-    }
     json_object_set_new(job->result, "ok", json_boolean(eco_report_errors(job->report) == 0));
-    json_object_set_new(job->result, "messages", messages);
+    json_object_set_new(job->result, "messages", eco_json_messages(job->report));
     json_dumpf(job->result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     putchar('\n');
 }

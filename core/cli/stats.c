@@ -74,7 +74,7 @@ static bool take_census(eco_census *census) {
 
 static void run(eco_job *job) {
     eco_world *world = eco_job_world(job, job->operands[0]);
-    const eco_layer *biomes = world ? eco_biome_layer(job, world) : NULL;
+    const eco_layer *biomes = world ? eco_biome_layer(world, job->report) : NULL;
     if (biomes) {
         job->pixels[0] = job->pixels[0] > 0 ? job->pixels[0] : USUAL_PIXELS;
         eco_listener listener = eco_progress_begin(job);

@@ -42,30 +42,3 @@ void eco_job_print(eco_job *job, const char *format, ...) {
     }
     puts(line);
 }
-
-json_t *eco_json_text(const char *text) {
-    json_t *string = json_string(text);
-    if (string || !text) {
-        return string;
-    }
-    char *ascii = eco_need(strdup(text));
-    for (char *at = ascii; *at; at++) {
-        if ((unsigned char)*at > 127) {
-            *at = '?';
-        }
-    }
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
-json_t *eco_json_place(eco_place place) {
-    return json_pack("{s:o*, s:o*, s:o*}", "file", eco_json_text(place.file), "line",
-                     place.line > 0 ? json_integer(place.line) : NULL, "column",
-                     place.column > 0 ? json_integer(place.column) : NULL);
-}
-
-const char *eco_json_get(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
