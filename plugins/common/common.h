@@ -15,8 +15,6 @@
 eco_png eco_png_into(eco_call *call, eco_file *file, size_t columns, size_t rows);
 /* Whether heights that span `found` reach beyond the world's range; if so, warns of it. */
 bool eco_warn_if_clipped(const eco_call *call, const char *file, eco_span found);
-/* For each label, a colour that depends on its name alone, unless another label has it. */
-eco_color *eco_hashed_colors(const eco_labels *labels, eco_arena *arena);
 /* The same, but a label that names a biome has its colour. */
 eco_color *eco_label_colors(eco_setup *setup, const eco_labels *labels);
 

@@ -1,6 +1,7 @@
 /* Pictures through libpng, a row at a time. */
 #include "encode.h"
 
+#include <ecotone/color.h>
 #include <ecotone/simd.h>
 #include <png.h>
 #include <zlib.h>
@@ -105,9 +106,7 @@ ECO_KERNEL(quantise,
            (uint16_t *restrict out, const float *values, size_t count, double low, double scale),
            (out, values, count, low, scale)) {
     for (size_t i = 0; i < count; i++) {
-        double level = (values[i] - low) * scale + 0.5;
-        level = level > 0 ? level : 0;
-        out[i] = (uint16_t)(int32_t)(level < UINT16_MAX ? level : UINT16_MAX);
+        out[i] = (uint16_t)eco_grey_level(values[i], low, scale);
     }
 }
 
@@ -121,7 +120,7 @@ bool eco_png_write_grey(const eco_png *png, const float *values, double low, dou
         return eco_out_of_memory(png->report);
     }
     eco_png_rows *picture = eco_png_begin(png, 1, 16);
-    double scale = high > low ? UINT16_MAX / (high - low) : 0;
+    double scale = eco_grey_steps(low, high);
     for (size_t row = 0; picture && row < png->rows; row++) {
         quantise(line, values + row * png->columns, png->columns, low, scale);
         eco_png_add_row(picture, line);

@@ -2,6 +2,7 @@
 #ifndef ECOTONE_COLOR_H
 #define ECOTONE_COLOR_H
 
+#include <ecotone/arena.h>
 #include <ecotone/layer.h>
 #include <ecotone/maths.h>
 #include <string.h>
@@ -42,5 +43,21 @@ ECO_INLINE eco_rgb eco_rgb_scale(eco_rgb rgb, float factor) {
     eco_rgb scaled = {rgb.red * factor, rgb.green * factor, rgb.blue * factor};
     return scaled;
 }
+
+/* How a picture shows a field: 0 at `low`, and `steps` more for each unit above it, up to 65535. */
+ECO_INLINE int32_t eco_grey_level(float value, double low, double steps) {
+    double level = (value - low) * steps + 0.5;
+    level = level > 0 ? level : 0;
+    return (int32_t)(level < UINT16_MAX ? level : UINT16_MAX);
+}
+
+/* The `steps` that make `high` white. */
+ECO_INLINE double eco_grey_steps(double low, double high) {
+    return high > low ? UINT16_MAX / (high - low) : 0;
+}
+
+/* How a picture shows labels: each has a colour of its own, hashed from its name. NULL when out of
+ * memory. */
+ECO_API eco_color *eco_hashed_colors(const eco_labels *labels, eco_arena *arena);
 
 #endif
