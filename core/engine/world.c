@@ -111,6 +111,9 @@ static bool keep_options(eco_world *world, const eco_options *options) {
     sources->linked = eco_arena_copy(arena, sources->linked, sources->linked_count,
                                      sources->linked_count, sizeof(const eco_plugin *));
     sources->content = sources->content ? eco_arena_format(arena, "%s", sources->content) : NULL;
+    if (sources->settings_world) {
+        sources->settings_world = eco_arena_format(arena, "%s", sources->settings_world);
+    }
     return !eco_arena_failed(arena);
 }
 

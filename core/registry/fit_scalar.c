@@ -138,6 +138,9 @@ static eco_value *fit_file(eco_fitting fitting, eco_raw *node, eco_value *value)
     if (!node->source) {
         return value;
     }
+    if (!node->source->folder) {
+        return eco_misfit(fitting, node, "this setting may not name a file: name it in a mod");
+    }
     const eco_mod *mod = node->source->mod;
     const char *path = node->text;
     if (*path != '/') {

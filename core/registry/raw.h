@@ -13,8 +13,8 @@ typedef struct eco_mod eco_mod;
 
 /* Where the files that a node names are looked for. */
 typedef struct eco_source {
-    const char *folder;
-    const eco_mod *mod; /* NULL for a setting, which may name any file */
+    const char *folder; /* NULL if it may name no file */
+    const eco_mod *mod; /* NULL for a setting, which may name any file otherwise */
 } eco_source;
 
 typedef enum eco_form {

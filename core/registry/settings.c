@@ -100,8 +100,8 @@ static void apply_to_world(const setting *given, const char *name, const char *p
     }
 }
 
-static void read_setting(eco_loader *loader, const char *text, const char *world) {
-    static const eco_source command_line = {".", NULL};
+static void read_setting(eco_loader *loader, const char *text, const char *world,
+                         const eco_source *source) {
     setting given = {loader, {eco_loader_format(loader, "--set %s", text), 0, 0}};
     const char *equals = strchr(text, '=');
     if (!equals || !eco_is_text(text, strlen(text))) {
@@ -111,7 +111,7 @@ static void read_setting(eco_loader *loader, const char *text, const char *world
         return;
     }
     const char *value = eco_loader_format(loader, "%s", equals + 1 + strspn(equals + 1, " "));
-    given.value = eco_read_yaml_value(loader, value, given.place, &command_line);
+    given.value = eco_read_yaml_value(loader, value, given.place, source);
     const char *path = eco_loader_format(loader, "%.*s", (int)(equals - text), text);
     path += strncmp(path, "patch.", strlen("patch.")) == 0 ? strlen("patch.") : 0;
     const char *dot = strchr(path, '.');
@@ -131,7 +131,11 @@ static void read_setting(eco_loader *loader, const char *text, const char *world
 }
 
 void eco_read_settings(eco_loader *loader, const eco_sources *sources) {
+    static const eco_source command_line = {".", NULL};
+    static const eco_source guest = {NULL, NULL};
+    const char *world = sources->settings_world ? sources->settings_world : sources->world;
     for (size_t i = 0; i < sources->setting_count; i++) {
-        read_setting(loader, sources->settings[i], sources->world);
+        bool own = sources->setting_count - i > sources->guest_count;
+        read_setting(loader, sources->settings[i], world, own ? &command_line : &guest);
     }
 }

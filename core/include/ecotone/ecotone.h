@@ -85,6 +85,26 @@ ECO_API void eco_cancel_destroy(eco_cancel *cancel);
 ECO_API void eco_cancel_raise(eco_cancel *cancel);
 ECO_API bool eco_cancel_raised(const eco_cancel *cancel);
 
+/* The definition of a kind that `name` means in this world, or NULL. */
+ECO_API const eco_value *eco_world_definition(const eco_world *world, const char *kind,
+                                              const char *name);
+/* All that was read when the world was opened. It lasts as long as the world. */
+ECO_API const eco_registry *eco_world_registry(const eco_world *world);
+
+/* One line of a world's pipeline. */
+typedef struct eco_world_stage {
+    const char *name;
+    const eco_stage *stage;
+    const eco_value *with; /* with defaults filled in, and the world's params put in */
+    eco_place place;
+    bool added; /* by the kind "defaults" */
+    size_t layer_count;
+    const eco_layer *const *layers; /* those that it writes, as it leaves them */
+} eco_world_stage;
+
+/* The pipeline from the top, in `arena`. It ends with {0}. NULL when out of memory. */
+ECO_API const eco_world_stage *eco_world_stages(const eco_world *world, eco_arena *arena);
+
 /* How a request talks to its caller. */
 typedef struct eco_listener {
     eco_report *report;

@@ -21,6 +21,8 @@ typedef struct eco_sources {
     /* Runs the shipped plugins from their own files, where profilers can find them, and not from
      * private copies. The files must then not be overwritten while the registry is open. */
     bool plugins_in_place;
+    const char *settings_world; /* if not NULL, those settings apply to it instead of `world` */
+    size_t guest_count; /* the last so many settings are not the user's own, and may name no file */
 } eco_sources;
 
 typedef struct eco_registry eco_registry;
