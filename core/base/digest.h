@@ -17,6 +17,10 @@ void eco_digest_number(eco_digest *digest, double number);
 void eco_digest_integer(eco_digest *digest, uint64_t integer);
 void eco_digest_add(eco_digest *digest, eco_digest other);
 
+#define ECO_DIGEST_DIGITS 32
+/* Writes it in hexadecimal, and a zero. */
+void eco_digest_spell(eco_digest digest, char text[ECO_DIGEST_DIGITS + 1]);
+
 ECO_INLINE bool eco_digest_equal(eco_digest a, eco_digest b) {
     return a.low == b.low && a.high == b.high;
 }

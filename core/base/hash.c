@@ -2,6 +2,8 @@
 #include "base/digest.h"
 
 #include <ecotone/hash.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -30,4 +32,9 @@ void eco_digest_number(eco_digest *digest, double number) {
 
 void eco_digest_integer(eco_digest *digest, uint64_t integer) {
     eco_digest_add(digest, (eco_digest){integer, 0});
+}
+
+void eco_digest_spell(eco_digest digest, char text[ECO_DIGEST_DIGITS + 1]) {
+    (void)snprintf(text, ECO_DIGEST_DIGITS + 1, "%016" PRIx64 "%016" PRIx64, digest.high,
+                   digest.low);
 }

@@ -33,7 +33,10 @@ typedef struct eco_job {
     bool completion;
     double position[2]; /* --at or --from, if `positioned` */
     bool positioned;
-    double radius; /* 0 unless it was given */
+    double radius;    /* 0 unless it was given */
+    double tile_size; /* likewise */
+    size_t shard[2];  /* I and N; likewise */
+    bool status;
 
     eco_arena *arena;
     eco_report *report;
@@ -66,6 +69,7 @@ struct eco_command {
 
 extern const eco_command *const eco_commands[]; /* ends with NULL */
 
+extern const eco_command eco_bake_command;
 extern const eco_command eco_check_command;
 extern const eco_command eco_diff_command;
 extern const eco_command eco_explain_command;
@@ -89,6 +93,9 @@ extern const eco_option eco_export_option;
 extern const eco_option eco_layers_option;
 extern const eco_option eco_output_option;
 extern const eco_option eco_pixels_option;
+extern const eco_option eco_shard_option;
+extern const eco_option eco_tile_option;
+extern const eco_option eco_tile_pixels_option;
 
 /* Adds to a list that lies in the job's arena. */
 void eco_job_append(eco_job *job, const char *const **items, size_t *count, const char *item);
@@ -112,8 +119,10 @@ void eco_print_help(const eco_command *const *commands, const eco_command *comma
 
 /* The job's output folder, which by default is out/WORLD with `suffix` after it. */
 const char *eco_job_folder(eco_job *job, const eco_world *world, const char *suffix);
-/* NULL, with an error, if the folder has none. */
-json_t *eco_read_manifest(eco_job *job, const char *folder);
+/* What the options ask to have written, in that folder. */
+eco_export eco_job_export(eco_job *job, const eco_world *world, const char *suffix);
+/* A file that the library wrote. NULL, with an error, if the folder has none. */
+json_t *eco_read_json(eco_job *job, const char *folder, const char *name);
 /* Writes NAME.png, by default in out/WORLD-NAME, and returns its path; NULL if that fails. */
 const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name, eco_grid grid,
                                   const eco_color *pixels, const eco_listener *listener);

@@ -17,14 +17,26 @@ const char *eco_job_folder(eco_job *job, const eco_world *world, const char *suf
     return eco_job_format(job, "out/%s%s", name, suffix);
 }
 
-json_t *eco_read_manifest(eco_job *job, const char *folder) {
-    const char *path = eco_job_format(job, "%s/manifest.json", folder);
+eco_export eco_job_export(eco_job *job, const eco_world *world, const char *suffix) {
+    static const char *const default_formats[] = {"png"};
+    eco_export *request = &job->request;
+    request->grid = eco_job_grid(job, eco_world_describe(world));
+    request->folder = eco_job_folder(job, world, suffix);
+    if (request->format_count == 0) {
+        request->formats = default_formats;
+        request->format_count = ECO_COUNT(default_formats);
+    }
+    return *request;
+}
+
+json_t *eco_read_json(eco_job *job, const char *folder, const char *name) {
+    const char *path = eco_job_format(job, "%s/%s", folder, name);
     json_error_t error;
-    json_t *manifest = json_load_file(path, 0, &error);
-    if (!manifest) {
+    json_t *value = json_load_file(path, 0, &error);
+    if (!value) {
         eco_error(job->report, (eco_place){path, 0, 0}, "cannot read it back: %s", error.text);
     }
-    return manifest;
+    return value;
 }
 
 const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name, eco_grid grid,

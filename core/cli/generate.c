@@ -21,7 +21,7 @@ static void print_summary(eco_job *job, const json_t *manifest, double seconds) 
 
 /* The manifest is the record of what was written. */
 static void report_output(eco_job *job, double seconds) {
-    json_t *manifest = eco_read_manifest(job, job->request.folder);
+    json_t *manifest = eco_read_json(job, job->request.folder, "manifest.json");
     if (!manifest) {
         return;
     }
@@ -34,22 +34,14 @@ static void report_output(eco_job *job, double seconds) {
 }
 
 static void run(eco_job *job) {
-    static const char *const default_formats[] = {"png"};
     double start = eco_seconds();
     eco_world *world = eco_job_world(job, job->operands[0]);
     if (!world) {
         return;
     }
-    const eco_world_info *info = eco_world_describe(world);
-    eco_export *request = &job->request;
-    request->grid = eco_job_grid(job, info);
-    request->folder = eco_job_folder(job, world, "");
-    if (request->format_count == 0) {
-        request->formats = default_formats;
-        request->format_count = ECO_COUNT(default_formats);
-    }
+    eco_export request = eco_job_export(job, world, "");
     eco_listener listener = eco_progress_begin(job);
-    bool written = eco_world_export(world, request, &listener);
+    bool written = eco_world_export(world, &request, &listener);
     eco_progress_end(&listener);
     eco_world_close(world);
     if (written) {

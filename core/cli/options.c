@@ -1,6 +1,7 @@
 /* The options that several commands take, and what they mean. */
 #include "command.h"
 
+#include <ecotone/baking.h>
 #include <ecotone/parallel.h>
 
 #include <math.h>
@@ -118,6 +119,22 @@ static const char *read_radius(eco_job *job, const char *value) {
     return read_numbers(value, &job->radius, 1) && job->radius > 0 ? NULL : "metres, above 0";
 }
 
+static const char *read_tile(eco_job *job, const char *value) {
+    bool valid = read_numbers(value, &job->tile_size, 1) && job->tile_size > 0;
+    return valid ? NULL : "metres, above 0";
+}
+
+static const char *read_shard(eco_job *job, const char *value) {
+    const char *rest = value + strspn(value, "0123456789");
+    bool valid = rest > value && *rest++ == '/';
+    job->shard[0] = (size_t)strtoull(value, NULL, 10);
+    job->shard[1] = valid ? read_count(&rest, ECO_MAX_TILES) : 0;
+    return job->shard[0] < job->shard[1] && !*rest
+               ? NULL
+               : eco_job_format(job, "I/N, with I from 0 to N - 1 and N at most %zu",
+                                ECO_MAX_TILES);
+}
+
 static const char *read_formats(eco_job *job, const char *value) {
     return append_names(job, &job->request.formats, &job->request.format_count, value);
 }
@@ -170,6 +187,11 @@ const eco_option eco_output_option = {"--output", "-o", "DIR",
                                       "The folder to write in (default out/WORLD)", read_folder};
 const eco_option eco_pixels_option = {
     "--pixels", NULL, "N|NxM", "The longer side, or columns x rows (default 2048)", read_pixels};
+const eco_option eco_shard_option = {"--shard", NULL, "I/N",
+                                     "Bake only share I of N, with I from 0", read_shard};
+const eco_option eco_tile_option = {"--tile", NULL, "METRES", "The side of a tile", read_tile};
+const eco_option eco_tile_pixels_option = {
+    "--pixels", NULL, "N|NxM", "A tile's side, or its columns x rows (default 1024)", read_pixels};
 
 eco_world *eco_job_world(eco_job *job, const char *name) {
     job->options.sources.world = name ? name : ECO_DEFAULT_WORLD;

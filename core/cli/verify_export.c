@@ -42,7 +42,8 @@ static bool is_repeated(eco_job *job, const char *folder, size_t attempt, const 
 
 static size_t compare(eco_job *job, const eco_stage_entry *format, const char *folder,
                       size_t attempt) {
-    json_t *manifest = eco_read_manifest(job, eco_job_format(job, "%s/%zu", folder, attempt));
+    json_t *manifest =
+        eco_read_json(job, eco_job_format(job, "%s/%zu", folder, attempt), "manifest.json");
     const json_t *files = json_object_get(manifest, "files");
     size_t compared = 0;
     for (size_t i = 0; i < json_array_size(files); i++) {

@@ -18,7 +18,7 @@ struct eco_cache {
     eco_pool *pool;
     size_t budget;
     size_t room; /* for the meter's bytes */
-    size_t idle_bytes;
+    size_t idle_bytes[ECO_WORTH_COUNT];
     size_t peak;
     size_t count;
     size_t bucket_count; /* a power of two */
@@ -42,7 +42,7 @@ static void withdraw(eco_cache *cache, const eco_entry *entry) {
 static void leave_idle(eco_cache *cache, eco_entry *entry) {
     entry->older->newer = entry->newer;
     entry->newer->older = entry->older;
-    cache->idle_bytes -= eco_arena_size(entry->arena);
+    cache->idle_bytes[entry->worth] -= eco_arena_size(entry->arena);
 }
 
 static void join_idle(eco_cache *cache, eco_entry *entry) {
@@ -50,29 +50,47 @@ static void join_idle(eco_cache *cache, eco_entry *entry) {
     entry->older = cache->idle.older;
     entry->older->newer = entry;
     cache->idle.older = entry;
-    cache->idle_bytes += eco_arena_size(entry->arena);
+    cache->idle_bytes[entry->worth] += eco_arena_size(entry->arena);
+}
+
+/* Takes an idle entry out of the cache, and puts it before the list `dropped`. */
+static eco_entry *drop(eco_cache *cache, eco_entry *entry, eco_entry *dropped) {
+    leave_idle(cache, entry);
+    withdraw(cache, entry);
+    eco_arena_meter(entry->arena, NULL);
+    entry->older = dropped;
+    return entry;
 }
 
 /* Returning memory to the system is slow, so that is done with the lock given up. */
-static void evict_and_unlock(eco_cache *cache) {
-    eco_entry *dropped = NULL;
-    size_t bytes = cache->meter.bytes;
-    while (bytes > cache->room && cache->idle.newer != &cache->idle) {
-        eco_entry *oldest = cache->idle.newer;
-        leave_idle(cache, oldest);
-        withdraw(cache, oldest);
-        bytes -= eco_arena_size(oldest->arena);
-        eco_arena_meter(oldest->arena, NULL);
-        oldest->older = dropped;
-        dropped = oldest;
-    }
-    cache->peak = bytes > cache->peak ? bytes : cache->peak;
+static void unlock_and_destroy(eco_cache *cache, eco_entry *dropped) {
     pthread_mutex_unlock(&cache->lock);
     while (dropped) {
         eco_arena *arena = dropped->arena;
         dropped = dropped->older;
         eco_arena_destroy(arena);
     }
+}
+
+static void evict_and_unlock(eco_cache *cache) {
+    eco_entry *dropped = NULL;
+    size_t bytes = cache->meter.bytes;
+    while (bytes > cache->room && cache->idle.newer != &cache->idle) {
+        dropped = drop(cache, cache->idle.newer, dropped);
+        bytes -= eco_arena_size(dropped->arena);
+    }
+    cache->peak = bytes > cache->peak ? bytes : cache->peak;
+    unlock_and_destroy(cache, dropped);
+}
+
+void eco_cache_shed(eco_cache *cache, eco_worth worth, size_t keep) {
+    eco_entry *dropped = NULL;
+    pthread_mutex_lock(&cache->lock);
+    for (eco_entry *entry = cache->idle.newer; cache->idle_bytes[worth] > keep;
+         entry = entry->newer) {
+        dropped = entry->worth == worth ? drop(cache, entry, dropped) : dropped;
+    }
+    unlock_and_destroy(cache, dropped);
 }
 
 static void make_room(eco_meter *meter) {
@@ -116,7 +134,8 @@ void eco_cache_count(eco_cache *cache, eco_arena *arena) {
 
 eco_memory eco_cache_memory(eco_cache *cache) {
     pthread_mutex_lock(&cache->lock);
-    eco_memory memory = {cache->budget, cache->meter.bytes, cache->idle_bytes, cache->peak};
+    eco_memory memory = {cache->budget, cache->meter.bytes,
+                         cache->idle_bytes[ECO_MAJOR] + cache->idle_bytes[ECO_MINOR], cache->peak};
     pthread_mutex_unlock(&cache->lock);
     memory.peak = memory.used > memory.peak ? memory.used : memory.peak;
     return memory;

@@ -3,6 +3,7 @@
 #include "engine/call.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { FORMAT = 1 };
 
@@ -54,7 +55,7 @@ bool eco_manifest_numbers(eco_call *call, const char *key, const double *numbers
     return set_entry(call, key, list);
 }
 
-static json_t *text_list(const char *const *texts, size_t count) {
+json_t *eco_json_texts(const char *const *texts, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         list = appended(list, json_string(texts[i]));
@@ -63,7 +64,7 @@ static json_t *text_list(const char *const *texts, size_t count) {
 }
 
 bool eco_manifest_texts(eco_call *call, const char *key, const char *const *texts, size_t count) {
-    return set_entry(call, key, text_list(texts, count));
+    return set_entry(call, key, eco_json_texts(texts, count));
 }
 
 /* These return 0 on success, as jansson's calls do. */
@@ -71,7 +72,7 @@ static int add_labels(json_t *all, const char *name, const eco_layer *layer) {
     if (layer->type != ECO_LABELS) {
         return 0;
     }
-    return json_object_set_new(all, name, text_list(layer->labels.names, layer->labels.count));
+    return json_object_set_new(all, name, eco_json_texts(layer->labels.names, layer->labels.count));
 }
 
 static int add_all_labels(json_t *all, const eco_plan *plan, const eco_order *order) {
@@ -100,27 +101,45 @@ static int add_timings(json_t *timings, const eco_request *request) {
     return faults;
 }
 
+json_t *eco_manifest_heading(const eco_world_info *info, int format, eco_area area,
+                             const eco_grid *pixels, eco_report *report) {
+    json_error_t error;
+    json_t *heading = json_pack_ex(
+        &error, 0, "{s:i, s:s, s:s, s:[ffff], s:[II], s:s, s:[ff]}", "format", format, "world",
+        info->name, "seed", info->seed, "area", area.x, area.z, area.width, area.depth, "pixels",
+        (json_int_t)pixels->columns, (json_int_t)pixels->rows, "fingerprint", info->fingerprint,
+        "height_range", info->height_range[0], info->height_range[1]);
+    if (!heading && json_error_code(&error) == json_error_invalid_utf8) {
+        eco_error(report, ECO_NOWHERE, "the seed must be UTF-8 text");
+    } else if (!heading) {
+        eco_out_of_memory(report);
+    }
+    return heading;
+}
+
 json_t *eco_manifest(const eco_request *request, const eco_order *order, json_t *entries,
                      eco_report *report) {
-    const eco_world_info *info = &request->world->info;
-    const eco_area *area = &order->grid.area;
-    json_error_t error;
     json_t *manifest =
-        json_pack_ex(&error, 0, "{s:i, s:s, s:s, s:[ffff], s:[II], s:s, s:[ff], s:{}, s:{}}",
-                     "format", FORMAT, "world", info->name, "seed", info->seed, "area", area->x,
-                     area->z, area->width, area->depth, "pixels", (json_int_t)order->grid.columns,
-                     (json_int_t)order->grid.rows, "fingerprint", info->fingerprint, "height_range",
-                     info->height_range[0], info->height_range[1], "labels", "timings");
-    if (!manifest && json_error_code(&error) == json_error_invalid_utf8) {
-        eco_error(report, ECO_NOWHERE, "the seed must be UTF-8 text");
-        return NULL;
-    }
-    if (!manifest || add_all_labels(json_object_get(manifest, "labels"), request->plan, order) ||
-        add_timings(json_object_get(manifest, "timings"), request) ||
-        (json_object_size(entries) > 0 && json_object_set(manifest, "exports", entries))) {
+        eco_manifest_heading(&request->world->info, FORMAT, order->grid.area, &order->grid, report);
+    if (manifest &&
+        (json_object_set_new(manifest, "labels", json_object()) ||
+         json_object_set_new(manifest, "timings", json_object()) ||
+         add_all_labels(json_object_get(manifest, "labels"), request->plan, order) ||
+         add_timings(json_object_get(manifest, "timings"), request) ||
+         (json_object_size(entries) > 0 && json_object_set(manifest, "exports", entries)))) {
         json_decref(manifest);
         eco_out_of_memory(report);
         return NULL;
     }
     return manifest;
+}
+
+char *eco_json_spell(const json_t *value, eco_arena *arena, eco_report *report) {
+    char *text = json_dumps(value, JSON_INDENT(2));
+    char *kept = text ? eco_arena_format(arena, "%s\n", text) : NULL;
+    free(text);
+    if (!kept) {
+        eco_out_of_memory(report);
+    }
+    return kept;
 }

@@ -204,16 +204,6 @@ bool eco_output_list(const eco_output *output, json_t *manifest, bool apart) {
     return !faults || eco_out_of_memory(output->report);
 }
 
-char *eco_output_spell(eco_output *output, const json_t *manifest) {
-    char *text = json_dumps(manifest, JSON_INDENT(2));
-    char *kept = text ? eco_arena_format(output->arena, "%s\n", text) : NULL;
-    free(text);
-    if (!kept) {
-        eco_out_of_memory(output->report);
-    }
-    return kept;
-}
-
 bool eco_output_finish(eco_output *output, const char *manifest) {
     eco_file *file = manifest ? eco_output_create(output, ECO_MANIFEST, false) : NULL;
     if (file) {

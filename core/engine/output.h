@@ -66,8 +66,6 @@ void *eco_output_begin(const eco_destination *destination, size_t size, eco_repo
 bool eco_output_stage(eco_output *output, eco_file *file, const char *path);
 /* Sets the manifest's `files`. With `apart`, the shared ones go in `shared_files`. */
 bool eco_output_list(const eco_output *output, json_t *manifest, bool apart);
-/* The manifest as text, with its last line break, in the output's arena. */
-char *eco_output_spell(eco_output *output, const json_t *manifest);
 /* Writes the last file. Accepts the NULL of a failure. */
 bool eco_output_finish(eco_output *output, const char *manifest);
 

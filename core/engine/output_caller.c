@@ -1,4 +1,5 @@
 /* Output that stays in memory until the caller takes it. */
+#include "engine/manifest.h"
 #include "engine/output.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static bool open_file(eco_output *output, eco_file *file) {
 static bool commit(eco_output *output, json_t *manifest) {
     const eco_receiver *receiver = &((caller_output *)output)->receiver;
     bool sound = eco_output_list(output, manifest, false) &&
-                 eco_output_finish(output, eco_output_spell(output, manifest));
+                 eco_output_finish(output, eco_json_spell(manifest, output->arena, output->report));
     /* A stream that runs out of memory as it closes says so in no other way. */
     for (size_t i = 0; sound && i < output->file_count; i++) {
         sound = output->files[i]->bytes || eco_out_of_memory(output->report);

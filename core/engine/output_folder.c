@@ -1,5 +1,6 @@
 /* A folder of output. Files are written into a hidden folder inside it and renamed into place only
  * when all are whole, so a run that fails leaves what was there. */
+#include "engine/manifest.h"
 #include "engine/output.h"
 
 #include <errno.h>
@@ -126,7 +127,7 @@ static bool list_earlier_files(const folder_output *self, json_t *manifest) {
 static bool commit(eco_output *output, json_t *manifest) {
     folder_output *self = (folder_output *)output;
     bool sound = eco_output_list(output, manifest, false) && list_earlier_files(self, manifest) &&
-                 eco_output_finish(output, eco_output_spell(output, manifest));
+                 eco_output_finish(output, eco_json_spell(manifest, output->arena, output->report));
     for (size_t i = 0; sound && i < output->file_count; i++) {
         const char *name = output->files[i]->name;
         sound = !strchr(name, '/') ||

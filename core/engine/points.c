@@ -37,7 +37,8 @@ static void obtain_tile(eco_worker *worker, const void *context, size_t index) {
     eco_cell cell = {range->node,
                      {0},
                      range->column + (int64_t)(index % range->columns),
-                     range->row + (int64_t)(index / range->columns)};
+                     range->row + (int64_t)(index / range->columns),
+                     .worth = ECO_MINOR};
     range->entries[index] = eco_worker_obtain(worker, &cell, run_feature_tile);
 }
 

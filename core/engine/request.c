@@ -255,6 +255,7 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
             eco_mark scratch = eco_arena_mark(worker->scratch);
             const void *value = make(worker, cell, entry->arena);
             eco_arena_rewind(worker->scratch, scratch);
+            entry->worth = cell->worth;
             eco_cache_fill(world->cache, entry, value);
         } else if (!entry->done) {
             const eco_node *charged = eco_worker_charge(worker, NULL);

@@ -4,7 +4,6 @@
 #include "engine/request.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +69,8 @@ bool eco_check(const eco_options *options, eco_report *report) {
 static bool describe(eco_world *world, const char *seed) {
     const eco_plan *plan = &world->plan;
     const eco_blueprint *blueprint = plan->blueprint;
-    eco_digest fingerprint = eco_plan_fingerprint(plan);
+    char fingerprint[ECO_DIGEST_DIGITS + 1];
+    eco_digest_spell(eco_plan_fingerprint(plan), fingerprint);
     const eco_layer **layers = ECO_TAKE(plan->arena, const eco_layer *, plan->layer_count);
     for (size_t i = 0; layers && i < plan->layer_count; i++) {
         layers[i] = &plan->layers[i]->layer;
@@ -78,8 +78,7 @@ static bool describe(eco_world *world, const char *seed) {
     world->info =
         (eco_world_info){.name = blueprint->name,
                          .seed = eco_arena_format(plan->arena, "%s", seed),
-                         .fingerprint = eco_arena_format(plan->arena, "%016" PRIx64 "%016" PRIx64,
-                                                         fingerprint.high, fingerprint.low),
+                         .fingerprint = eco_arena_format(plan->arena, "%s", fingerprint),
                          .bounded = blueprint->bounded,
                          .area = blueprint->area,
                          .height_range = {blueprint->height_range[0], blueprint->height_range[1]},

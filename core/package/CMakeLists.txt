@@ -21,7 +21,8 @@ install(TARGETS ecotone_command DESTINATION bin)
 set_target_properties(ecotone_simplify PROPERTIES EXPORT_NAME simplify INSTALL_RPATH "$ORIGIN")
 install(TARGETS ecotone ecotone_simplify ecotone_static ecotone_headers EXPORT ecotone)
 install(DIRECTORY ../include/ecotone TYPE INCLUDE)
-set_target_properties(${plugins} PROPERTIES INSTALL_RPATH "$ORIGIN/..")
+# A world's fingerprint hashes its plugins, so installing must not rewrite them.
+set_target_properties(${plugins} PROPERTIES INSTALL_RPATH "$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${plugins} DESTINATION "${CMAKE_INSTALL_LIBDIR}/ecotone")
 
 # ---- Content and the manual ----

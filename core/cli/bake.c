@@ -1,0 +1,131 @@
+/* `ecotone bake`: writes a large area as tiles, or says whether that is complete. */
+#include "command.h"
+
+#include <ecotone/baking.h>
+
+enum { DEFAULT_PIXELS = 1024 };
+
+static void set_count(eco_job *job, const char *key, size_t count) {
+    json_object_set_new(job->result, key, json_integer((json_int_t)count));
+}
+
+static double listed(const json_t *record, const char *key, size_t index) {
+    return json_number_value(json_array_get(json_object_get(record, key), index));
+}
+
+/* Gives what both forms of the command say. Returns whether to print more. */
+static bool report_bake(eco_job *job, const eco_tally *tally, double seconds) {
+    json_t *record = eco_read_json(job, job->request.folder, ECO_BAKE_RECORD);
+    json_object_set_new(job->result, "folder", eco_json_text(job->request.folder));
+    json_object_set_new(job->result, "seconds", json_real(seconds));
+    set_count(job, "tiles", tally->share);
+    set_count(job, "intact", tally->intact);
+    set_count(job, "damaged", tally->damaged);
+    bool printing = record && !job->json && !job->quiet;
+    if (printing) {
+        eco_job_print(
+            job, "%s, seed %s: %.0f x %.0f tiles of %.10g m at %.0f x %.0f pixels, in %s",
+            eco_json_get(record, "world"), eco_json_get(record, "seed"), listed(record, "tiles", 0),
+            listed(record, "tiles", 1), json_number_value(json_object_get(record, "tile_size")),
+            listed(record, "pixels", 0), listed(record, "pixels", 1), job->request.folder);
+    }
+    json_object_set_new(job->result, "bake", record);
+    return printing;
+}
+
+static void inspect(eco_job *job, double start) {
+    eco_tally tally;
+    eco_listener listener = eco_progress_begin(job);
+    bool counted = eco_bake_inspect(job->request.folder, &tally, &listener);
+    eco_progress_end(&listener);
+    if (!counted) {
+        return;
+    }
+    size_t missing = tally.all - tally.intact - tally.damaged;
+    bool printing = report_bake(job, &tally, eco_seconds() - start);
+    set_count(job, "missing", missing);
+    if (tally.intact < tally.all) {
+        eco_error(job->report, ECO_NOWHERE,
+                  "the bake is not complete, with %zu missing and %zu damaged of %zu tiles: run it "
+                  "again to finish it",
+                  missing, tally.damaged, tally.all);
+    } else if (printing) {
+        eco_job_print(job, "  complete: every tile is intact");
+    }
+}
+
+static void print_tally(eco_job *job, const eco_bake *bake, const eco_tally *tally,
+                        double seconds) {
+    const char *shard = bake->shard_count > 1
+                            ? eco_job_format(job, "shard %zu/%zu: ", bake->shard, bake->shard_count)
+                            : "";
+    const char *mended =
+        tally->damaged > 0 ? eco_job_format(job, " (%zu in place of damaged ones)", tally->damaged)
+                           : "";
+    eco_job_print(job, "  %s%zu baked%s and %zu there already, of %zu, in %.2f s", shard,
+                  tally->baked, mended, tally->intact, tally->share, seconds);
+}
+
+static void bake_world(eco_job *job, eco_world *world, double start) {
+    eco_bake bake = {eco_job_export(job, world, "-bake"), job->tile_size, job->shard[0],
+                     job->shard[1] > 0 ? job->shard[1] : 1};
+    eco_grid *grid = &bake.request.grid;
+    grid->columns = job->pixels[0] > 0 ? job->pixels[0] : DEFAULT_PIXELS;
+    grid->rows = job->pixels[1] > 0 ? job->pixels[1] : grid->columns;
+    eco_tally tally;
+    eco_listener listener = eco_progress_begin(job);
+    bool finished = eco_world_bake(world, &bake, &tally, &listener);
+    eco_progress_end(&listener);
+    if (tally.all == 0) {
+        return;
+    }
+    double seconds = eco_seconds() - start;
+    if (report_bake(job, &tally, seconds)) {
+        print_tally(job, &bake, &tally, seconds);
+    }
+    set_count(job, "baked", tally.baked);
+    if (!finished) {
+        eco_report_add(job->report, ECO_NOTE, ECO_NOWHERE,
+                       "finished tiles are kept, and the same command carries on from them");
+    }
+}
+
+static void run(eco_job *job) {
+    double start = eco_seconds();
+    if (job->status && job->request.folder) {
+        inspect(job, start);
+        return;
+    }
+    if (!job->status && job->tile_size == 0) {
+        eco_job_misuse(job, "bake needs the size of a tile: --tile METRES");
+        return;
+    }
+    /* The bake bounds its own memory, and a bounded world's one region must never be dropped. */
+    job->options.memory_bytes = SIZE_MAX;
+    job->options.most_regions = SIZE_MAX;
+    eco_world *world = eco_job_world(job, job->operands[0]);
+    if (world && job->status) {
+        job->request.folder = eco_job_folder(job, world, "-bake");
+        inspect(job, start);
+    } else if (world) {
+        bake_world(job, world, start);
+    }
+    eco_world_close(world);
+}
+
+static const eco_option status_option = {
+    "--status", .help = "Bake nothing, and check that every tile in the folder is intact",
+    .flag = offsetof(eco_job, status)};
+
+const eco_command eco_bake_command = {
+    .name = "bake",
+    .operands = "[WORLD] --tile METRES",
+    .most_operands = 1,
+    .summary = "Write a large area as tiles, on one machine or many",
+    .details = "Each tile is what generate writes for its square, in DIR/tiles/COLUMN/ROW. The\n"
+               "default folder is out/WORLD-bake. Run it again to carry on after any failure, or\n"
+               "to replace damaged tiles. Shards may run at once, into one folder or several.",
+    .options =
+        ECO_OPTIONS(&eco_area_option, &eco_tile_option, &eco_tile_pixels_option, &eco_export_option,
+                    &eco_layers_option, &eco_shard_option, &status_option, &eco_output_option),
+    .run = run};
