@@ -192,6 +192,12 @@ eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh) {
     return entry;
 }
 
+void eco_cache_pin_again(eco_cache *cache, eco_entry *entry) {
+    pthread_mutex_lock(&cache->lock);
+    entry->pins++;
+    pthread_mutex_unlock(&cache->lock);
+}
+
 void eco_cache_fill(eco_cache *cache, eco_entry *entry, const void *value) {
     pthread_mutex_lock(&cache->lock);
     entry->value = value;

@@ -40,6 +40,8 @@ void eco_cache_shed(eco_cache *cache, eco_worth worth, size_t keep);
 /* Pins the entry for `key`; NULL when out of memory. If `*fresh`, the caller must build it and
  * call eco_cache_fill. If not, another thread has, or will set `done` through the pool. */
 eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh);
+/* One more pin on an entry that the caller has pinned. */
+void eco_cache_pin_again(eco_cache *cache, eco_entry *entry);
 /* With NULL, the entry is withdrawn, so that the next to ask tries again. */
 void eco_cache_fill(eco_cache *cache, eco_entry *entry, const void *value);
 /* Accepts NULL. */

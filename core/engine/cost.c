@@ -131,7 +131,8 @@ static double sites_of(const eco_node *node) {
 }
 
 /* The system grants more memory than it has, and ends the process that then uses it. */
-bool eco_check_region_memory(const eco_plan *plan, const eco_node *node, eco_report *report) {
+bool eco_check_region_memory(const eco_plan *plan, const eco_node *node, double scale,
+                             eco_report *report) {
     bool meshed = node->mesh || node->stage->kind == ECO_STAGE_SITES;
     double bytes = sites_of(node) * (meshed ? BYTES_A_MESH_SITE : BYTES_A_GRID_SITE);
     for (size_t i = 0; i <= node->index; i++) {
@@ -141,10 +142,11 @@ bool eco_check_region_memory(const eco_plan *plan, const eco_node *node, eco_rep
                      (double)eco_value_size(step->outputs[slot]->layer.type);
         }
     }
+    bytes *= scale;
     double memory = memory_at_hand();
     return bytes <= memory ||
            eco_error(report, node->use.place,
                      "stage \"%s\" needs about %.0f MiB for %.0f sites, and there are %.0f MiB of "
                      "memory: use fewer sites",
-                     node->use.name, bytes / 0x1p20, sites_of(node), memory / 0x1p20);
+                     node->use.name, bytes / 0x1p20, scale * sites_of(node), memory / 0x1p20);
 }

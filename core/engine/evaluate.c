@@ -1,16 +1,8 @@
-/* Chains of field stages run one tile at a time, so that their values stay in the processor's
- * cache and no layer is ever held at full size. */
+/* Runs the steps that a frame needs, each once. */
 #include "engine/evaluate.h"
 
 #include "engine/call.h"
 #include "engine/region.h"
-
-#include <string.h>
-
-enum {
-    TILE_SIDE = 64,
-    TILE_SITES = TILE_SIDE * TILE_SIDE,
-};
 
 static double *cell_centres(eco_arena *arena, double start, double span, size_t cells,
                             int64_t first, size_t count) {
@@ -170,68 +162,4 @@ const void *eco_frame_pull(eco_frame *frame, const eco_version *version) {
                                        : run_on_frame(frame, node, outputs));
     frame->outputs[node->index] = ready ? outputs : NULL;
     return ready ? outputs[version->slot] : NULL;
-}
-
-/* A batch cut into tiles. Scattered positions count as a single row. */
-typedef struct tiling {
-    const eco_demand *demand;
-    const eco_batch *batch;
-    const eco_grid *pixels;
-    size_t columns;
-    size_t rows;
-    size_t tile_columns;
-    size_t tile_rows;
-    size_t tiles_across;
-} tiling;
-
-static void evaluate_tile(eco_worker *worker, const void *context, size_t index) {
-    const tiling *tiles = context;
-    const eco_batch *batch = tiles->batch;
-    size_t column = index % tiles->tiles_across * tiles->tile_columns;
-    size_t row = index / tiles->tiles_across * tiles->tile_rows;
-    size_t columns = eco_min_size(tiles->tile_columns, tiles->columns - column);
-    size_t rows = eco_min_size(tiles->tile_rows, tiles->rows - row);
-    eco_frame frame = {
-        worker,
-        batch->columns > 0
-            ? eco_batch_grid(columns, batch->column_x + column, rows, batch->row_z + row)
-            : eco_batch_points(columns, batch->x + column, batch->z + column),
-        tiles->pixels, (int64_t)column, (int64_t)row};
-    const eco_middles *middles = &tiles->demand->middles;
-    if (middles->mesh) {
-        frame.middles = (eco_middles){middles->mesh, middles->faces + column};
-    }
-    eco_mark mark = eco_arena_mark(worker->values);
-    bool sound = eco_frame_open(&frame);
-    for (size_t i = 0; sound && i < tiles->demand->count; i++) {
-        const eco_version *version = tiles->demand->versions[i];
-        size_t size = eco_value_size(version->layer.type);
-        const char *from = eco_frame_pull(&frame, version);
-        char *to = (char *)tiles->demand->values[i] + (row * tiles->columns + column) * size;
-        sound = from != NULL;
-        for (size_t line = 0; sound && line < rows; line++) {
-            memcpy(to + line * tiles->columns * size, from + line * columns * size, columns * size);
-        }
-    }
-    eco_arena_rewind(worker->values, mark);
-}
-
-bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch *batch,
-                  const eco_grid *pixels) {
-    if (batch->count == 0 || demand->count == 0) {
-        return !worker->request->failed;
-    }
-    size_t columns = batch->columns > 0 ? batch->columns : batch->count;
-    size_t rows = batch->count / columns;
-    tiling tiles = {demand, batch, pixels, columns, rows, columns, rows, 1};
-    if (batch->count <= ECO_LARGEST_BATCH) {
-        evaluate_tile(worker, &tiles, 0);
-        return !worker->request->failed;
-    }
-    tiles.tile_columns = eco_min_size(columns, TILE_SITES / eco_min_size(rows, TILE_SIDE));
-    tiles.tile_rows = TILE_SITES / tiles.tile_columns;
-    tiles.tiles_across = (columns + tiles.tile_columns - 1) / tiles.tile_columns;
-    size_t tiles_down = (rows + tiles.tile_rows - 1) / tiles.tile_rows;
-    return eco_worker_loop(worker, demand->rank, demand->work, tiles.tiles_across * tiles_down,
-                           evaluate_tile, &tiles);
 }

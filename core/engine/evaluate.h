@@ -20,8 +20,9 @@ typedef struct eco_frame {
     const eco_grid *pixels; /* NULL unless the batch is a part of these, starting at: */
     int64_t column;
     int64_t row;
-    void ***outputs;                /* by node and slot; NULL until needed */
-    struct eco_location *locations; /* of the positions, in the meshes that have been read */
+    void ***outputs;                 /* by node and slot; NULL until needed */
+    struct eco_location *locations;  /* of the positions, in the meshes that have been read */
+    struct eco_frame_shares *shares; /* of the positions, among an endless world's regions */
     eco_middles middles;
 } eco_frame;
 
@@ -46,6 +47,9 @@ typedef struct eco_demand {
  * whose cells the batch holds. */
 bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch *batch,
                   const eco_grid *pixels);
+/* An order for the tiles of a grid in which each soon follows its neighbours, so that regions are
+ * done with before they leave the cache. It lies in the worker's `values`. */
+bool eco_order_tiles(eco_worker *worker, size_t columns, size_t rows, const uint32_t **order);
 /* A batch of a grid's cells, without `x` and `z`. False when out of memory. */
 bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch);
 

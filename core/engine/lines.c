@@ -1,6 +1,6 @@
 /* Finds the lines that may cross a rectangle. Lines are cut into short pieces, which are filed in
  * the buckets of a grid. */
-#include "engine/region.h"
+#include "engine/shapes.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -241,13 +241,10 @@ static const eco_shapes *extract(const eco_shape_set *set, const eco_shape_query
     return found;
 }
 
-const eco_shapes *eco_find_lines(eco_worker *worker, const eco_shape_query *query) {
-    const eco_product *region = eco_region_of(worker, query->version->node);
-    if (!region) {
-        return NULL;
-    }
+const eco_shapes *eco_find_lines(eco_worker *worker, const eco_shape_query *query,
+                                 const eco_shape_set *set) {
     eco_mark mark = eco_arena_mark(worker->values);
-    const eco_shapes *found = extract(&region[query->version->slot].set, query, worker->values);
+    const eco_shapes *found = extract(set, query, worker->values);
     eco_arena_rewind(worker->values, mark);
     if (!found) {
         eco_worker_starved(worker);

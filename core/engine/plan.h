@@ -68,8 +68,12 @@ struct eco_node {
     size_t answer_count;
     eco_answer *answers;
 
-    eco_grid sites;       /* region: its bounds, and its cells unless it runs on */
-    const eco_node *mesh; /* the sites of this node */
+    bool regional;  /* it is, or reads, a region step of an endless world */
+    double overlap; /* m: of such a step's regions */
+    /* Region: its bounds, and its cells unless it runs on a mesh. In an endless world, the cells of
+     * one square. */
+    eco_grid sites;
+    const eco_node *mesh; /* region: the node that makes its sites, if any */
     bool carries;         /* sites: some region stage runs on them */
     size_t margin;        /* draw */
     double density;       /* feature */
@@ -94,8 +98,11 @@ typedef struct eco_plan {
     size_t layer_count;
     const eco_version **layers; /* the last version of each, in order of name */
 
+    const eco_node *charts; /* stands for the outlines of an endless world's regions, or NULL */
+
     bool advises; /* notes say which Lua functions will run slowly */
     bool failed;
+    bool groundless; /* the layer that outlines regions is missing, which has been said */
     bool too_costly; /* one step was, and those below it need not say so again */
     bool blind;      /* a wrong stage may have been meant to write any layer, so none is missed */
 } eco_plan;

@@ -1,6 +1,7 @@
 /* Finds the points in a rectangle. A feature stage is run on the squares of a fixed lattice, each
  * cached, so that what it emits cannot depend on what was asked for. */
 #include "engine/call.h"
+#include "engine/endless.h"
 #include "engine/region.h"
 
 #include <math.h>
@@ -30,10 +31,12 @@ typedef struct tile_range {
     int64_t row;
     size_t columns;
     eco_entry **entries;
+    const uint32_t *order; /* in which to make the tiles; may be NULL */
 } tile_range;
 
 static void obtain_tile(eco_worker *worker, const void *context, size_t index) {
     const tile_range *range = context;
+    index = range->order ? range->order[index] : index;
     eco_cell cell = {range->node,
                      {0},
                      range->column + (int64_t)(index % range->columns),
@@ -181,6 +184,10 @@ static const eco_shapes *find_in_tiles(eco_worker *worker, const eco_shape_query
         eco_worker_starved(worker);
         return NULL;
     }
+    if (node->regional && (!eco_check_squares_in(worker, *area) ||
+                           !eco_order_tiles(worker, range.columns, (size_t)rows, &range.order))) {
+        return NULL;
+    }
     const eco_shapes *found = NULL;
     if (eco_worker_loop(worker, query->rank, query->work, count, obtain_tile, &range)) {
         for (size_t i = 0; i < count; i++) {
@@ -195,17 +202,9 @@ static const eco_shapes *find_in_tiles(eco_worker *worker, const eco_shape_query
     return found;
 }
 
-const eco_shapes *eco_find_points(eco_worker *worker, const eco_shape_query *query) {
-    const eco_node *node = query->version->node;
+const eco_shapes *eco_find_features(eco_worker *worker, const eco_shape_query *query) {
     eco_mark mark = eco_arena_mark(worker->values);
-    const eco_shapes *found = NULL;
-    if (node->stage->kind == ECO_STAGE_FEATURE) {
-        found = find_in_tiles(worker, query);
-    } else {
-        const eco_product *region = eco_region_of(worker, node);
-        const eco_shapes *all = region ? &region[query->version->slot].set.shapes : NULL;
-        found = all ? eco_merge_points(worker, query, &all, 1) : NULL;
-    }
+    const eco_shapes *found = find_in_tiles(worker, query);
     eco_arena_rewind(worker->values, mark);
     return found;
 }

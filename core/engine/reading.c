@@ -1,4 +1,5 @@
 /* Reads a region's values between its sites. */
+#include "engine/endless.h"
 #include "engine/region.h"
 
 /* A frame's positions in one mesh. All the layers on that mesh share it. */
@@ -81,9 +82,9 @@ static bool read_mesh(eco_frame *frame, const eco_version *version, const eco_pr
     return true;
 }
 
-static void read_grid(const eco_frame *frame, const eco_version *version,
-                      const eco_product *product, void *values) {
-    eco_raster raster = {version->node->sites, frame->worker->request->plan->extent.wraps,
+void eco_read_grid(const eco_frame *frame, const eco_version *version, const eco_product *product,
+                   void *values) {
+    eco_raster raster = {product->grid, frame->worker->request->plan->extent.wraps,
                          product->values};
     if (version->layer.type == ECO_FIELD) {
         eco_raster_sample(&raster, version->reading, &frame->batch, values);
@@ -94,6 +95,9 @@ static void read_grid(const eco_frame *frame, const eco_version *version,
 
 bool eco_read_region(eco_frame *frame, const eco_version *version, void *values) {
     const eco_node *node = version->node;
+    if (eco_sees_regions(frame->worker, node)) {
+        return eco_read_regions(frame, version, values);
+    }
     const eco_product *products = eco_region_of(frame->worker, node);
     const eco_product *mesh =
         products && node->mesh ? eco_region_of(frame->worker, node->mesh) : NULL;
@@ -105,7 +109,7 @@ bool eco_read_region(eco_frame *frame, const eco_version *version, void *values)
     if (mesh) {
         sound = read_mesh(frame, version, &products[version->slot], &mesh->sites, values);
     } else {
-        read_grid(frame, version, &products[version->slot], values);
+        eco_read_grid(frame, version, &products[version->slot], values);
     }
     eco_worker_charge(frame->worker, charged);
     return sound;

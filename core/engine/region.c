@@ -4,13 +4,15 @@
 
 #include "engine/call.h"
 #include "engine/cost.h"
+#include "engine/holding.h"
+#include "engine/shares.h"
 
 /* A reading that is exact at the sites lets one region hand another on the same sites its array. */
 static bool shares_sites(const eco_node *node, const eco_version *source) {
     const eco_node *from = source->node;
     return from->stage->kind == ECO_STAGE_REGION && from->mesh == node->mesh &&
            from->sites.columns == node->sites.columns && from->sites.rows == node->sites.rows &&
-           source->reading != ECO_FACETS;
+           from->overlap == node->overlap && source->reading != ECO_FACETS;
 }
 
 static const void *const *gather_inputs(eco_worker *worker, const eco_node *node,
@@ -59,13 +61,20 @@ static bool describe_sites(eco_running *running, eco_graph *grid) {
         }
         return mesh != NULL;
     }
-    uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, node->sites.columns * node->sites.rows);
-    if (!flags || !eco_grid_batch(&node->sites, worker->scratch, &call->batch)) {
-        return eco_worker_starved(worker);
+    if (worker->home) {
+        if (!eco_region_graph(worker, node, worker->home->region, grid)) {
+            return false;
+        }
+    } else {
+        uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, node->sites.columns * node->sites.rows);
+        if (!flags) {
+            return eco_worker_starved(worker);
+        }
+        *grid = eco_graph_of_grid(node->sites, flags);
     }
-    *grid = eco_graph_of_grid(node->sites, flags);
     call->sites = grid;
-    return true;
+    call->area = grid->grid.area;
+    return eco_grid_batch(&grid->grid, worker->scratch, &call->batch) || eco_worker_starved(worker);
 }
 
 static bool triangulate(eco_running *running, eco_product *product) {
@@ -106,16 +115,16 @@ static bool finish_product(eco_running *running, const eco_version *version, eco
     return eco_shape_set_index(&product->set, running->keep) || eco_worker_starved(running->worker);
 }
 
-static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
-    const eco_node *node = cell->node;
+static const void *run_stage(eco_worker *worker, const eco_node *node, eco_arena *arena) {
     eco_running running;
     eco_running_begin(&running, worker, node);
     eco_call *call = &running.call;
-    if (!eco_check_region_memory(worker->request->plan, node, worker->report)) {
+    if (!eco_check_region_memory(worker->request->plan, node, 1, worker->report)) {
         eco_worker_fail(worker);
         return NULL;
     }
-    eco_graph grid;
+    eco_graph grid = {0};
+    call->area = node->sites.area;
     if (node->stage->kind == ECO_STAGE_REGION && !describe_sites(&running, &grid)) {
         return NULL;
     }
@@ -125,6 +134,7 @@ static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena 
         size_t size = eco_value_size(node->outputs[slot]->layer.type);
         values[slot] = size > 0 ? eco_arena_take(arena, call->batch.count, size) : NULL;
         products[slot].values = values[slot];
+        products[slot].grid = grid.grid;
     }
     if (!products || eco_arena_failed(arena)) {
         eco_worker_starved(worker);
@@ -132,7 +142,6 @@ static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena 
     }
     call->in = gather_inputs(worker, node, &call->batch);
     call->out = values;
-    call->area = node->sites.area;
     running.keep = arena;
     running.products = products;
     bool sound = call->in && eco_call_progress(call, 0) && eco_running_run(&running);
@@ -144,12 +153,38 @@ static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena 
     return sound ? products : NULL;
 }
 
+static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
+    const eco_node *node = cell->node;
+    if (!node->regional) {
+        return run_stage(worker, node, arena);
+    }
+    eco_home home = {{cell->column, cell->row},
+                     ECO_CLEAR(worker->scratch, eco_ledger, node->index)};
+    if (!home.ledgers) {
+        eco_worker_starved(worker);
+        return NULL;
+    }
+    worker->home = &home;
+    const void *products = run_stage(worker, node, arena);
+    worker->home = NULL;
+    for (size_t i = 0; i < node->index; i++) {
+        eco_ledger_release(&home.ledgers[i], worker->request->world->cache);
+    }
+    return products;
+}
+
+eco_entry *eco_region_entry(eco_worker *worker, const eco_node *node, eco_region_id region) {
+    eco_cell cell = {node, .column = region.column, .row = region.row};
+    return eco_obtain_held(worker, &cell, simulate);
+}
+
 const eco_product *eco_region_of(eco_worker *worker, const eco_node *node) {
     eco_request *request = worker->request;
-    eco_ledger *ledger = &request->ledgers[node->index];
+    eco_home home = worker->home ? *worker->home : (eco_home){.ledgers = request->ledgers};
+    eco_ledger *ledger = &home.ledgers[node->index];
     eco_entry *entry = ledger->region;
     if (!entry) {
-        eco_cell cell = {node, {node->carries}};
+        eco_cell cell = {node, {node->carries}, home.region.column, home.region.row};
         entry = eco_worker_obtain(worker, &cell, simulate);
         eco_entry *none = NULL;
         if (entry && !atomic_compare_exchange_strong(&ledger->region, &none, entry)) {

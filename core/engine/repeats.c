@@ -5,29 +5,6 @@
 
 enum { MOST_COPIES = 1 << 16 };
 
-static const eco_shapes *join_lines(eco_worker *worker, const eco_shape_query *query,
-                                    const eco_shapes *const *parts, size_t count) {
-    size_t vertices = 0;
-    size_t lines = 0;
-    for (size_t i = 0; i < count; i++) {
-        vertices += parts[i]->count;
-        lines += parts[i]->line_count;
-    }
-    const eco_layer *layer = &query->version->layer;
-    eco_shapes *all = ECO_TAKE(query->arena, eco_shapes, 1);
-    if (!all || !eco_shapes_allocate(all, layer, vertices, lines, query->arena)) {
-        eco_worker_starved(worker);
-        return NULL;
-    }
-    for (size_t i = 0, line = 0; i < count; line += parts[i++]->line_count) {
-        eco_shapes_copy(layer, all, all->first[line], parts[i], 0, parts[i]->count);
-        for (size_t own = 1; own <= parts[i]->line_count; own++) {
-            all->first[line + own] = all->first[line] + parts[i]->first[own];
-        }
-    }
-    return all;
-}
-
 static const eco_shapes *find_in_copy(eco_worker *worker, eco_shape_query query, double east,
                                       double south) {
     query.may_borrow &= east == 0 && south == 0;
@@ -79,9 +56,5 @@ const eco_shapes *eco_find_repeated(eco_worker *worker, const eco_shape_query *q
             }
         }
     }
-    if (count == 1) {
-        return parts[0];
-    }
-    return query->version->layer.type == ECO_POINTS ? eco_merge_points(worker, query, parts, count)
-                                                    : join_lines(worker, query, parts, count);
+    return eco_join_shapes(worker, query, parts, count);
 }

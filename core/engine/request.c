@@ -2,6 +2,7 @@
 
 #include "base/report.h"
 #include "engine/cancel.h"
+#include "engine/holding.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -51,6 +52,7 @@ static eco_worker *hire(eco_request *request) {
     worker = worker ? worker : create_worker(world->cache);
     if (worker) {
         worker->request = request;
+        worker->home = NULL;
     } else if (!atomic_exchange(&request->failed, true)) {
         eco_out_of_memory(request->listener->report);
     }
@@ -84,6 +86,7 @@ void eco_workers_destroy(eco_world *world) {
 
 static bool begin(eco_request *request) {
     pthread_mutex_init(&request->progress_lock, NULL);
+    pthread_mutex_init(&request->holding_lock, NULL);
     eco_cancel_watch(request->listener->cancel, request);
     request->worker = request->failed ? NULL : hire(request);
     if (!request->worker) {
@@ -120,13 +123,14 @@ bool eco_request_end(eco_request *request) {
     eco_world *world = request->world;
     eco_cancel_forget(request->listener->cancel, request);
     for (size_t i = 0; request->ledgers && i < request->plan->node_count; i++) {
-        eco_cache_unpin(world->cache, request->ledgers[i].region);
+        eco_ledger_release(&request->ledgers[i], world->cache);
     }
     if (request->worker) {
         dismiss(request->worker);
     }
     trim_workers(world);
     pthread_mutex_destroy(&request->progress_lock);
+    pthread_mutex_destroy(&request->holding_lock);
     if (!request->background) {
         eco_world_close(world);
     }
@@ -189,12 +193,14 @@ typedef struct job_loop {
     atomic_size_t finished;
     eco_job *job;
     const void *context;
+    const eco_home *home;
 } job_loop;
 
 static void run_job(void *context, size_t index) {
     job_loop *loop = context;
     eco_worker *worker = loop->request->failed ? NULL : hire(loop->request);
     if (worker) {
+        worker->home = loop->home;
         loop->job(worker, loop->context, index);
         dismiss(worker);
         if (loop->work) {
@@ -206,7 +212,7 @@ static void run_job(void *context, size_t index) {
 
 bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count, eco_job *job,
                      const void *context) {
-    job_loop loop = {worker->request, work, count, 0, job, context};
+    job_loop loop = {worker->request, work, count, 0, job, context, worker->home};
     const eco_node *charged = eco_worker_charge(worker, NULL);
     eco_pool_run(worker->request->world->pool, standing_of(worker, rank), count, run_job, &loop);
     eco_worker_charge(worker, charged);
@@ -253,7 +259,11 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
             eco_worker_starved(worker);
         } else if (fresh) {
             eco_mark scratch = eco_arena_mark(worker->scratch);
+            /* What is cached is the same for everyone. */
+            const eco_home *home = worker->home;
+            worker->home = NULL;
             const void *value = make(worker, cell, entry->arena);
+            worker->home = home;
             eco_arena_rewind(worker->scratch, scratch);
             entry->worth = cell->worth;
             eco_cache_fill(world->cache, entry, value);

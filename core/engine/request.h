@@ -30,13 +30,21 @@ struct eco_world {
 typedef struct eco_ledger {
     atomic_uint_fast64_t nanoseconds;
     _Atomic(eco_entry *) region; /* pinned until the request ends, so tiles take no lock for it */
+    struct eco_held *held;       /* in an endless world: see holding.h */
 } eco_ledger;
+
+/* The region of an endless world that is being simulated. */
+typedef struct eco_home {
+    eco_region_id region;
+    eco_ledger *ledgers; /* pin its earlier steps' results */
+} eco_home;
 
 typedef struct eco_request {
     eco_world *world;
     const eco_plan *plan;
     const eco_listener *listener;
     pthread_mutex_t progress_lock;
+    pthread_mutex_t holding_lock;
     atomic_bool failed; /* the first failure is the one reported; it stops all other work */
     bool background;
     struct eco_request *next_watched; /* by the same eco_cancel */
@@ -51,6 +59,7 @@ struct eco_worker {
     eco_arena *scratch; /* rewound after each call of a stage */
     eco_report *report;
     eco_machine *machine;
+    const eco_home *home;    /* NULL unless it works for a region, and so sees that one alone */
     const eco_node *charged; /* whom the time since `since` belongs to; may be NULL */
     uint64_t since;
     eco_worker *next;

@@ -1,6 +1,7 @@
 /* The requests of the public API that return values, points, lines and meshes. */
 #include "engine/sample.h"
 
+#include "engine/endless.h"
 #include "engine/region.h"
 #include "engine/shapes.h"
 
@@ -173,7 +174,16 @@ bool eco_world_surface(eco_world *world, const char *layer,
 
 bool eco_world_regions(eco_world *world, const eco_batch *batch, eco_region_id *regions,
                        const eco_listener *listener) {
-    (void)world;
-    memset(regions, 0, batch->count * sizeof *regions);
-    return eco_check_batch(batch, listener->report);
+    if (!eco_check_batch(batch, listener->report)) {
+        return false;
+    }
+    if (!world->plan.charts) {
+        memset(regions, 0, batch->count * sizeof *regions);
+        return true;
+    }
+    eco_request request;
+    if (eco_request_begin(&request, world, &world->plan, listener)) {
+        eco_name_regions(request.worker, batch, regions);
+    }
+    return eco_request_end(&request);
 }

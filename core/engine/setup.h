@@ -25,6 +25,8 @@ void *eco_wiring_fail(eco_wiring *wiring, eco_place place, const char *format, .
 
 /* Adds an input from the stage's own table. */
 void eco_wiring_port(eco_wiring *wiring, const eco_port *port);
+/* Gives a sites or region step its sites. */
+void eco_wiring_sites(eco_wiring *wiring);
 /* What an input of that name would read, or NULL. */
 const eco_version *eco_wiring_source(const eco_wiring *wiring, const char *port);
 /* Reports the keys of `in` and `out` that name no port of any step, up to `last`. */

@@ -1,6 +1,7 @@
 #include "engine/shapes.h"
 
 #include "engine/call.h"
+#include "engine/endless.h"
 #include "engine/region.h"
 
 #include <math.h>
@@ -55,14 +56,66 @@ eco_shapes *eco_call_emit(eco_call *call, int output, size_t vertices, size_t li
     return eco_shapes_allocate(shapes, layer, vertices, lines, running->keep) ? shapes : NULL;
 }
 
-const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query) {
-    bool repeats = worker->request->plan->extent.wraps && eco_is_simulated(query->version->node);
-    return repeats ? eco_find_repeated(worker, query) : eco_find_once(worker, query);
+static const eco_shapes *join_lines(eco_worker *worker, const eco_shape_query *query,
+                                    const eco_shapes *const *parts, size_t count) {
+    size_t vertices = 0;
+    size_t lines = 0;
+    for (size_t i = 0; i < count; i++) {
+        vertices += parts[i]->count;
+        lines += parts[i]->line_count;
+    }
+    const eco_layer *layer = &query->version->layer;
+    eco_shapes *all = ECO_TAKE(query->arena, eco_shapes, 1);
+    if (!all || !eco_shapes_allocate(all, layer, vertices, lines, query->arena)) {
+        eco_worker_starved(worker);
+        return NULL;
+    }
+    for (size_t i = 0, line = 0; i < count; line += parts[i++]->line_count) {
+        eco_shapes_copy(layer, all, all->first[line], parts[i], 0, parts[i]->count);
+        for (size_t own = 1; own <= parts[i]->line_count; own++) {
+            all->first[line + own] = all->first[line] + parts[i]->first[own];
+        }
+    }
+    return all;
+}
+
+const eco_shapes *eco_join_shapes(eco_worker *worker, const eco_shape_query *query,
+                                  const eco_shapes *const *parts, size_t count) {
+    if (count == 1) {
+        return parts[0];
+    }
+    return query->version->layer.type == ECO_POINTS ? eco_merge_points(worker, query, parts, count)
+                                                    : join_lines(worker, query, parts, count);
+}
+
+const eco_shapes *eco_find_in_products(eco_worker *worker, const eco_shape_query *query,
+                                       const eco_product *products) {
+    const eco_shape_set *set = &products[query->version->slot].set;
+    if (query->version->layer.type == ECO_LINES) {
+        return eco_find_lines(worker, query, set);
+    }
+    eco_mark mark = eco_arena_mark(worker->values);
+    const eco_shapes *all = &set->shapes;
+    const eco_shapes *found = eco_merge_points(worker, query, &all, 1);
+    eco_arena_rewind(worker->values, mark);
+    return found;
 }
 
 const eco_shapes *eco_find_once(eco_worker *worker, const eco_shape_query *query) {
-    return query->version->layer.type == ECO_POINTS ? eco_find_points(worker, query)
-                                                    : eco_find_lines(worker, query);
+    const eco_product *products = eco_region_of(worker, query->version->node);
+    return products ? eco_find_in_products(worker, query, products) : NULL;
+}
+
+const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query) {
+    const eco_node *node = query->version->node;
+    if (!eco_is_simulated(node)) {
+        return eco_find_features(worker, query);
+    }
+    if (eco_sees_regions(worker, node)) {
+        return eco_find_in_regions(worker, query);
+    }
+    return worker->request->plan->extent.wraps ? eco_find_repeated(worker, query)
+                                               : eco_find_once(worker, query);
 }
 
 static const eco_shapes *find_for_stage(eco_call *call, int input, eco_area area, bool whole) {

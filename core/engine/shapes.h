@@ -40,13 +40,17 @@ bool eco_check_point_area(const eco_version *version, eco_area area, eco_report 
 
 /* Each returns NULL if the request fails. */
 const eco_shapes *eco_find_shapes(eco_worker *worker, const eco_shape_query *query);
-const eco_shapes *eco_find_points(eco_worker *worker, const eco_shape_query *query);
+const eco_shapes *eco_find_features(eco_worker *worker, const eco_shape_query *query);
 /* The points of `sources` that lie in the area, in order. */
 const eco_shapes *eco_merge_points(eco_worker *worker, const eco_shape_query *query,
                                    const eco_shapes *const *sources, size_t source_count);
+/* One answer from the answers of several regions, or copies of one. */
+const eco_shapes *eco_join_shapes(eco_worker *worker, const eco_shape_query *query,
+                                  const eco_shapes *const *parts, size_t count);
 /* In a world that wraps, a region's shapes stand in every copy of it. */
 const eco_shapes *eco_find_repeated(eco_worker *worker, const eco_shape_query *query);
 const eco_shapes *eco_find_once(eco_worker *worker, const eco_shape_query *query);
-const eco_shapes *eco_find_lines(eco_worker *worker, const eco_shape_query *query);
+const eco_shapes *eco_find_lines(eco_worker *worker, const eco_shape_query *query,
+                                 const eco_shape_set *set);
 
 #endif

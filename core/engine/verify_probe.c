@@ -148,7 +148,7 @@ static const eco_shapes *find_points(eco_worker *worker, const eco_node *node, s
                                      eco_area area, eco_arena *arena) {
     eco_version version = output_of(node, slot);
     eco_shape_query query = {&version, area, true, ECO_TOP_RANK, NULL, arena};
-    return eco_find_points(worker, &query);
+    return eco_find_features(worker, &query);
 }
 
 /* The engine runs the squares of one query at once, so those that are to run in turn are first put

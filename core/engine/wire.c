@@ -6,8 +6,6 @@
 enum { MOST_MARGIN = 64, MOST_PREPARED_GIB = 8 };
 
 static const double DEFAULT_TILE_SIZE = 256;
-/* Where region stages run in a world that does not say. */
-static const char SITES_LAYER[] = "sites";
 
 static eco_node *add_node(eco_plan *plan, const eco_use *use, const eco_stage *stage) {
     eco_node **nodes = eco_arena_grow(plan->arena, plan->nodes, plan->node_count, sizeof *nodes);
@@ -22,50 +20,6 @@ static eco_node *add_node(eco_plan *plan, const eco_use *use, const eco_stage *s
     plan->nodes = nodes;
     nodes[plan->node_count++] = node;
     return node;
-}
-
-static void find_mesh(eco_wiring *wiring, const eco_value *named) {
-    eco_node *node = wiring->node;
-    const char *name = named ? named->text : SITES_LAYER;
-    const eco_version *sites = eco_plan_find(wiring->plan, name);
-    if (sites && sites->layer.type == ECO_SITES && !sites->spoilt) {
-        node->mesh = sites->node;
-        wiring->plan->nodes[sites->node->index]->carries = true;
-        eco_digest_add(&node->digest, sites->node->digest);
-    } else if (wiring->plan->blind || (sites && sites->spoilt)) {
-        eco_wiring_fail(wiring, ECO_NOWHERE, NULL);
-    } else if (named) {
-        eco_wiring_fail(wiring, named->place, "no stage above \"%s\" makes sites called \"%s\"",
-                        node->use.name, name);
-    } else {
-        eco_wiring_fail(wiring, node->use.place,
-                        "stage \"%s\" simulates a whole region, so world \"%s\" needs \"sites\", "
-                        "such as sites: {grid: 512}, or a stage above it that makes some",
-                        node->use.name, wiring->plan->blueprint->name);
-    }
-}
-
-static void place_sites(eco_wiring *wiring) {
-    eco_node *node = wiring->node;
-    const eco_value *grid = eco_get(node->use.sites, "grid");
-    node->sites.area = wiring->setup.extent.area;
-    if (!wiring->setup.extent.bounded) {
-        eco_wiring_fail(wiring, node->use.place,
-                        "stage \"%s\" simulates a whole region, so world \"%s\" needs a \"size\" "
-                        "and \"sites\", such as sites: {grid: 512}",
-                        node->use.name, wiring->plan->blueprint->name);
-    } else if (node->stage->kind == ECO_STAGE_SITES && wiring->setup.extent.wraps) {
-        eco_wiring_fail(wiring, node->use.place, "stage \"%s\" makes a mesh, which cannot wrap",
-                        node->use.name);
-    } else if (grid && eco_get(node->use.sites, "layer")) {
-        eco_wiring_fail(wiring, grid->key_place, "sites are a \"grid\" or a \"layer\", not both");
-    } else if (node->stage->kind == ECO_STAGE_REGION && grid) {
-        node->sites.columns = (size_t)grid->items[0]->number;
-        node->sites.rows = (size_t)grid->items[grid->count - 1]->number;
-        eco_digest_bytes(&node->digest, &node->sites, sizeof node->sites);
-    } else if (node->stage->kind == ECO_STAGE_REGION) {
-        find_mesh(wiring, eco_get(node->use.sites, "layer"));
-    }
 }
 
 static void check_reading(eco_wiring *wiring, const eco_version *version) {
@@ -91,6 +45,11 @@ static void check_prepared(eco_wiring *wiring) {
     for (size_t i = 0; i < node->output_count; i++) {
         const eco_layer *layer = &node->outputs[i]->layer;
         check_reading(wiring, node->outputs[i]);
+        if (node->regional && layer->type == ECO_MESH) {
+            eco_wiring_fail(wiring, setup->place,
+                            "stage \"%s\" makes one mesh of a whole world, and this one is endless",
+                            setup->name);
+        }
         if (layer->type == ECO_LABELS && layer->labels.count == 0) {
             eco_wiring_fail(wiring, setup->place,
                             "stage \"%s\" gives the labels of \"%s\" no names", setup->name,
@@ -138,7 +97,8 @@ static bool seal(const eco_plan *plan, eco_node *node) {
     eco_digest_bytes(digest, &plan->extent.area, sizeof plan->extent.area);
 
     bool drawn = node->stage->kind == ECO_STAGE_DRAW;
-    node->rank = node->mesh ? node->mesh->rank + 1 : 1;
+    const eco_node *ground = node->regional ? plan->charts : node->mesh;
+    node->rank = ground ? ground->rank + 1 : 1;
     for (size_t i = 0; i < node->input_count; i++) {
         const eco_version *source = node->inputs[i].source;
         if (source) {
@@ -148,6 +108,7 @@ static bool seal(const eco_plan *plan, eco_node *node) {
             eco_digest_integer(digest, source->reading);
             node->rank = source->node->rank >= node->rank ? source->node->rank + 1 : node->rank;
             drawn |= source->layer.drawn;
+            node->regional |= source->node->regional;
         }
     }
     return drawn;
@@ -174,7 +135,7 @@ static bool wire_step(eco_plan *plan, eco_node *node, const eco_order *order, ec
         eco_setup_output(&wiring.setup, port);
     }
     if (eco_is_simulated(node)) {
-        place_sites(&wiring);
+        eco_wiring_sites(&wiring);
     }
     if (!wiring.failed && !eco_arena_failed(plan->arena)) {
         prepare(&wiring);
@@ -257,6 +218,7 @@ bool eco_plan_build(eco_plan *plan, const eco_registry *registry, const eco_blue
         plan->extent =
             (eco_extent){true, blueprint->wraps, {0, 0, blueprint->size[0], blueprint->size[1]}};
     }
+    plan->extent.region_size = eco_number(blueprint->regions, "size");
     for (size_t i = 0; plan->arena && i < blueprint->use_count; i++) {
         if (plan->node_count >= ECO_MAX_STEPS) {
             return eco_error(report, blueprint->uses[i].place, "a world may have at most %d stages",

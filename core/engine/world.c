@@ -82,6 +82,7 @@ static bool describe(eco_world *world, const char *seed) {
                          .bounded = blueprint->bounded,
                          .area = blueprint->area,
                          .height_range = {blueprint->height_range[0], blueprint->height_range[1]},
+                         .region_size = plan->charts ? plan->extent.region_size : 0,
                          .layer_count = plan->layer_count,
                          .layers = layers};
     return !eco_arena_failed(plan->arena);

@@ -50,8 +50,10 @@ static bool find_mouths(tracing *work) {
         if (!is_river(job, site) || receiver == site) {
             continue;
         }
-        bool ends = eco_is_wet(job, receiver) ? job->still[receiver] != job->still[site]
-                                              : job->receivers[receiver] == receiver;
+        /* A region has no edge to leave by: where it has no room for a lake, it has no river. */
+        bool ends = eco_is_wet(job, receiver)
+                        ? job->still[receiver] != job->still[site]
+                        : job->receivers[receiver] == receiver && !job->bordered;
         if (ends && !add_branch(work, (branch){site, ECO_NO_INDEX, 0})) {
             return false;
         }
@@ -76,7 +78,7 @@ static size_t wade_out(tracing *work, uint32_t site, uint32_t *sites) {
             deepest = same && height[other] < height[deepest] ? other : deepest;
             open = open && same;
         }
-        if (open || deepest == site) {
+        if (open || deepest == site || (job->graph->flags[deepest] & ECO_SITE_FIXED)) {
             break;
         }
         sites[count++] = site = deepest;

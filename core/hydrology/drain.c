@@ -3,6 +3,8 @@
  * path from that pass to the pit is reversed. All work on single sites is done band by band. */
 #include "hydrology/drain.h"
 
+#include "hydrology/border.h"
+
 /* Taller bands leave less to join up afterwards; more of them keep more threads busy. */
 enum { BAND_ROWS = 128, LEAST_BAND_SITES = 1 << 15 };
 enum { MOST_LANES = 16 };
@@ -118,6 +120,26 @@ static bool run(eco_drain_job *job) {
     return true;
 }
 
+static bool run_within_walls(eco_drain_job *job) {
+    const eco_routing *given = job->routing;
+    const eco_graph *graph = job->graph;
+    float *walled = ECO_TAKE(job->scratch, float, graph->count);
+    if (!walled) {
+        return false;
+    }
+    eco_raise_walls(graph, given->height, walled, job->parallel);
+    eco_routing routing = *given;
+    routing.height = walled;
+    job->routing = &routing;
+    bool done = run(job);
+    job->routing = given;
+    for (size_t site = 0; done && job->out.filled && site < graph->count; site++) {
+        bool fixed = graph->flags[site] & ECO_SITE_FIXED;
+        job->out.filled[site] = fixed ? given->height[site] : job->out.filled[site];
+    }
+    return done;
+}
+
 bool eco_drain(const eco_graph *graph, const eco_routing *routing, const eco_drainage *drainage,
                eco_arena *scratch, const eco_parallel *parallel) {
     eco_drain_job job = {.graph = graph,
@@ -126,7 +148,7 @@ bool eco_drain(const eco_graph *graph, const eco_routing *routing, const eco_dra
                          .parallel = parallel,
                          .scratch = scratch};
     eco_mark mark = eco_arena_mark(scratch);
-    bool done = allocate(&job) && run(&job);
+    bool done = allocate(&job) && (eco_has_border(graph) ? run_within_walls(&job) : run(&job));
     eco_arena_rewind(scratch, mark);
     return done;
 }

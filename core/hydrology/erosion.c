@@ -1,5 +1,6 @@
 /* Erosion from coarse to fine. A change creeps upstream a few sites a round, so a grid settles its
  * large valleys on half as many rows and columns first, and then needs only a few rounds itself. */
+#include "border.h"
 #include "erosion_round.h"
 
 #include <ecotone/hash.h>
@@ -17,12 +18,18 @@ enum {
     TILE = TILE_COLUMNS * TILE_ROWS
 };
 
+/* m: over which the ground is stretched to meet a region's border. */
+#define BORDER_REACH 900.0
+/* m²: ground with no way out that is this large has its lowest point halved. */
+#define SINK_AREA 2e6F
+
 typedef struct job {
     const eco_erosion *erosion;
     eco_arena *scratch;
     const eco_parallel *parallel;
     double work; /* in rounds times sites */
     double done;
+    bool bordered;
 } job;
 
 eco_erosion eco_erosion_defaults(void) {
@@ -70,7 +77,8 @@ typedef struct coarse_level {
     float *relief;
 } coarse_level;
 
-/* A cell is the mean of the four that it covers, or stands for the lowest that may not change. */
+/* A cell is the mean of the four that it covers, or stands for the lowest outlet among them. It is
+ * fixed only if they all are, so that no narrow way to the sea is closed. */
 static void coarsen_row(void *context, size_t row) {
     const coarse_level *coarse = context;
     const eco_terrain *fine = coarse->fine;
@@ -82,18 +90,21 @@ static void coarsen_row(void *context, size_t row) {
         float uplift = 0;
         float relief = 0;
         float held = INFINITY;
-        unsigned flags = 0;
+        unsigned outlet = 0;
+        unsigned fixed = ECO_SITE_FIXED;
         for (size_t k = 0; k < 4; k++) {
             size_t site = (top + k / 2) * from->columns + left + k % 2;
+            unsigned own = fine->graph->flags[site];
             uplift += 0.25F * fine->uplift[site];
             relief += 0.25F * fine->relief[site];
-            flags |= fine->graph->flags[site];
-            held = fine->graph->flags[site] ? eco_min(held, fine->relief[site]) : held;
+            outlet |= own & ECO_SITE_OUTLET;
+            fixed &= own;
+            held = own & ECO_SITE_OUTLET ? eco_min(held, fine->relief[site]) : held;
         }
         size_t cell = row * to->columns + column;
-        coarse->flags[cell] = (uint8_t)flags;
+        coarse->flags[cell] = (uint8_t)(outlet | fixed);
         coarse->uplift[cell] = uplift;
-        coarse->relief[cell] = flags ? held : relief;
+        coarse->relief[cell] = outlet ? held : relief;
     }
 }
 
@@ -149,8 +160,9 @@ static bool has_land(const eco_terrain *fine, const eco_batch *tile, size_t firs
     int land = 0;
     for (size_t row = 0; row < tile->rows && !land; row++) {
         const float *relief = fine->relief + first + row * fine->graph->grid.columns;
+        const uint8_t *flags = fine->graph->flags + (relief - fine->relief);
         for (size_t i = 0; i < tile->columns; i++) {
-            land |= relief[i] > 0;
+            land |= eco_is_erodible(flags[i], relief[i]);
         }
     }
     return land;
@@ -239,14 +251,21 @@ static bool start_from_coarser(job *whole, const eco_terrain *fine, uint64_t str
     return true;
 }
 
+/* Walled-in ground would keep the height that it was given, and have no room for its valleys. */
+static void deepen_sinks(const eco_terrain *terrain) {
+    const eco_drainage *drainage = &terrain->drainage;
+    for (size_t site = 0; site < terrain->graph->count; site++) {
+        if (drainage->receivers[site] == site &&
+            eco_is_erodible(terrain->graph->flags[site], terrain->relief[site])) {
+            terrain->relief[site] /= 1 + drainage->flow[site] / SINK_AREA;
+        }
+    }
+}
+
 /* Streams follow from the number of sites, so a finer grid keeps the valleys of a coarser one. */
-static bool settle(job *whole, eco_terrain *terrain, uint64_t stream) {
+static bool run_rounds(job *whole, eco_terrain *terrain, uint64_t stream) {
     const eco_erosion *erosion = whole->erosion;
     const eco_graph *graph = terrain->graph;
-    if ((has_coarser(&graph->grid) && !start_from_coarser(whole, terrain, stream)) ||
-        !eco_terrain_prepare(terrain, whole->scratch)) {
-        return false;
-    }
     size_t rounds = rounds_for(erosion, &graph->grid, graph->count);
     for (size_t round = 0; round < rounds; round++) {
         uint64_t own = eco_hash(eco_hash(stream, graph->count), round);
@@ -256,8 +275,22 @@ static bool settle(job *whole, eco_terrain *terrain, uint64_t stream) {
              !erosion->progress(erosion->context, whole->done / whole->work))) {
             return false;
         }
+        if (round == 0 && whole->bordered && !has_coarser(&graph->grid)) {
+            deepen_sinks(terrain);
+        }
     }
     return true;
+}
+
+/* Every level meets the border, which leaves the next less to make up. */
+static bool settle(job *whole, eco_terrain *terrain, uint64_t stream) {
+    const eco_graph *graph = terrain->graph;
+    if ((has_coarser(&graph->grid) && !start_from_coarser(whole, terrain, stream)) ||
+        !eco_terrain_prepare(terrain, whole->scratch) || !run_rounds(whole, terrain, stream)) {
+        return false;
+    }
+    return !whole->bordered || !eco_graph_is_grid(graph) ||
+           eco_meet_border(graph, BORDER_REACH, terrain->relief, whole->scratch, whole->parallel);
 }
 
 static bool erode(job *whole, const eco_graph *graph, const float *uplift, float *height) {
@@ -284,6 +317,7 @@ static bool erode(job *whole, const eco_graph *graph, const float *uplift, float
 bool eco_erode(const eco_graph *graph, const eco_erosion *erosion, const float *uplift,
                float *height, eco_arena *scratch, const eco_parallel *parallel) {
     job whole = {erosion, scratch, parallel, work_for(erosion, &graph->grid, graph->count)};
+    whole.bordered = eco_has_border(graph);
     eco_mark mark = eco_arena_mark(scratch);
     bool finished = erode(&whole, graph, uplift, height);
     eco_arena_rewind(scratch, mark);

@@ -1,4 +1,5 @@
 /* Where each basin spills: Kruskal's spanning tree over the passes between basins. */
+#include "hydrology/border.h"
 #include "hydrology/drain.h"
 
 #include <ecotone/maths.h>
@@ -56,7 +57,7 @@ ECO_INLINE size_t passes_at(const eco_drain_job *job, eco_ring *ring, uint32_t s
     return count;
 }
 
-/* Also drops the saddles that have none. */
+/* Also drops the saddles that have none. No pass leads over a wall. */
 static void count_passes(void *context, size_t index) {
     const eco_drain_job *job = ((const spilling *)context)->job;
     eco_band *band = &job->bands[index];
@@ -66,7 +67,8 @@ static void count_passes(void *context, size_t index) {
     uint32_t kept = 0;
     size_t total = 0;
     for (uint32_t i = 0; i < listed; i++) {
-        size_t count = passes_at(job, &ring, saddles[i], NULL);
+        bool wall = job->routing->height[saddles[i]] == ECO_WALL;
+        size_t count = wall ? 0 : passes_at(job, &ring, saddles[i], NULL);
         saddles[kept] = saddles[i];
         kept += count > 0;
         total += count;

@@ -1,12 +1,17 @@
 /* Routes the rain and picks the depressions that hold lakes, then runs the other steps. */
 #include "hydrology/waters.h"
 
+#include "hydrology/border.h"
+
 #include <ecotone/hash.h>
 #include <ecotone/hydrology.h>
 #include <ecotone/noise.h>
 
 /* Fewer sites than this do not give a lake a shape. */
 enum { LEAST_LAKE_SITES = 4 };
+
+/* A lake with no outflow is this large a part of the ground that feeds it. */
+#define TERMINAL_SHARE 0.02
 
 eco_water_rules eco_water_defaults(void) {
     return (eco_water_rules){.source_area = 250000,
@@ -97,7 +102,8 @@ static bool route(eco_water_job *job, uint32_t *order, float *filled,
     for (size_t i = count; i-- > 0;) {
         uint32_t site = order[i];
         uint32_t receiver = job->receivers[site];
-        filled[site] = eco_max(land->height[site], receiver == site ? -INFINITY : filled[receiver]);
+        bool held = receiver == site || (job->graph->flags[site] & ECO_SITE_FIXED);
+        filled[site] = eco_max(land->height[site], held ? -INFINITY : filled[receiver]);
     }
     if (job->fed) {
         for (size_t site = 0; site < count; site++) {
@@ -108,6 +114,57 @@ static bool route(eco_water_job *job, uint32_t *order, float *filled,
     return true;
 }
 
+/* Whether a lake's sill might reach the border from here, where the neighbour would not see it. */
+static bool is_near_border(const eco_water_job *job, uint32_t site) {
+    enum { NEAR = 3 };
+    const eco_graph *graph = job->graph;
+    size_t columns = graph->grid.columns;
+    unsigned flags = 0;
+    for (size_t k = 0; job->bordered && k < 9; k++) {
+        /* Before the first site, this wraps round. */
+        size_t other = site + NEAR * ((k / 3 - 1) * columns + k % 3 - 1);
+        flags |= other < graph->count ? graph->flags[other] : 0;
+    }
+    return flags & ECO_SITE_FIXED;
+}
+
+/* Lists the sites around a sink that lie below `level`, marking them in `still`, and returns how
+ * many; 0 if they cover more than `most` m² or come near the border. */
+static size_t try_level(eco_water_job *job, uint32_t sink, float level, double most,
+                        uint32_t *members) {
+    eco_ring ring = eco_ring_of(job->graph);
+    size_t count = 1;
+    members[0] = sink;
+    job->still[sink] = level;
+    for (size_t i = 0; i < count && most >= 0; i++) {
+        most = is_near_border(job, members[i]) ? -1 : most - eco_site_area(job->graph, members[i]);
+        eco_ring_move(&ring, members[i]);
+        for (size_t k = 0; k < ring.count; k++) {
+            uint32_t other = ring.sites[k];
+            if (job->still[other] == ECO_DRY && job->land->height[other] < level) {
+                job->still[other] = level;
+                members[count++] = other;
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        job->still[members[i]] = ECO_DRY;
+    }
+    return most >= 0 ? count : 0;
+}
+
+/* Water that is walled in rises until it evaporates as fast as it comes. */
+static void fill_sink(eco_water_job *job, uint32_t sink, float *filled, uint32_t *members) {
+    double most = fmax(TERMINAL_SHARE * job->flow[sink], 2 * job->rules->lake_area);
+    float level = job->land->height[sink];
+    for (float rise = 256; rise > 0.01F; rise /= 2) {
+        level += try_level(job, sink, level + rise, most, members) > 0 ? rise : 0;
+    }
+    for (size_t i = try_level(job, sink, level, most, members); i-- > 0;) {
+        filled[members[i]] = level;
+    }
+}
+
 /* Gathers the depression around `start` in `members`, and empties it in `filled` to mark it. */
 static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *members) {
     const float *height = job->land->height;
@@ -115,12 +172,16 @@ static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *m
     float level = filled[start];
     float depth = 0;
     double area = 0;
+    bool inland = true;
+    bool terminal = false;
     size_t count = 1;
     members[0] = start;
     filled[start] = height[start];
     for (size_t i = 0; i < count; i++) {
         depth = eco_max(depth, level - height[members[i]]);
         area += eco_site_area(job->graph, members[i]);
+        inland = inland && !is_near_border(job, members[i]);
+        terminal = terminal || job->receivers[members[i]] == members[i];
         eco_ring_move(&ring, members[i]);
         for (size_t k = 0; k < ring.count; k++) {
             uint32_t other = ring.sites[k];
@@ -130,8 +191,8 @@ static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *m
             }
         }
     }
-    if (count >= LEAST_LAKE_SITES && area >= job->rules->lake_area &&
-        depth >= job->rules->lake_depth) {
+    bool large = area >= job->rules->lake_area && depth >= job->rules->lake_depth;
+    if (count >= LEAST_LAKE_SITES && inland && (large || terminal)) {
         for (size_t i = 0; i < count; i++) {
             job->still[members[i]] = level;
         }
@@ -143,6 +204,11 @@ static void find_still_water(eco_water_job *job, float *filled, uint32_t *member
     size_t count = job->graph->count;
     for (size_t site = 0; site < count; site++) {
         job->still[site] = height[site] > 0 ? ECO_DRY : 0;
+    }
+    for (uint32_t site = 0; job->bordered && site < count; site++) {
+        if (job->receivers[site] == site && height[site] > 0 && job->graph->flags[site] == 0) {
+            fill_sink(job, site, filled, members);
+        }
     }
     for (uint32_t site = 0; site < count; site++) {
         if (filled[site] > height[site]) {
@@ -162,6 +228,7 @@ const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules 
                          .fields = fields,
                          .arena = arena,
                          .spacing = eco_site_spacing(graph),
+                         .bordered = eco_has_border(graph),
                          .receivers = ECO_TAKE(arena, uint32_t, count),
                          .flow = fields[ECO_NEAR_DISTANCE],
                          .fed = land->springs ? ECO_TAKE(arena, float, count) : NULL,

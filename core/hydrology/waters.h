@@ -62,6 +62,7 @@ typedef struct eco_water_job {
     float *const *fields;
     eco_arena *arena;
     float spacing;
+    bool bordered; /* some sites are fixed */
 
     uint32_t *receivers;
     float *flow;  /* m², weighted by rain */

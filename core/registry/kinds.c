@@ -11,6 +11,18 @@ static const eco_param sites_fields[] = {
     {"grid", ECO_LIST, "Columns and rows; one number for both", .range = "[1, 2]",
      .item = ECO_ITEM(ECO_INTEGER, .range = "[2, 16384]")},
     {"layer", ECO_TEXT, "Or a layer of sites. With neither, it is the one called `sites`"},
+    {"overlap", ECO_NUMBER,
+     "In an endless world, how far beyond its region a stage looks. Neighbours then fade into each "
+     "other over a third of that",
+     NULL, "[0, 1e7]", "m"},
+    {0}};
+
+static const eco_param regions_fields[] = {
+    {"size", ECO_NUMBER, "Their usual width. A grid of sites has so many to this width", NULL,
+     "[100, 1e7]", "m", .flags = ECO_REQUIRED},
+    {"ground", ECO_TEXT,
+     "A smooth field, at or below 0 out at sea. Regions are bounded by its watersheds",
+     .flags = ECO_REQUIRED},
     {0}};
 
 static const eco_param binding_forms[] = {
@@ -75,6 +87,10 @@ static void check_world(const eco_value *world, eco_report *report) {
     if (!bounded && eco_number(world, "wrap") != 0) {
         eco_error(report, eco_get(world, "wrap")->place, "only a world with a \"size\" can wrap");
     }
+    if (bounded && eco_get(world, "regions")) {
+        eco_error(report, eco_get(world, "regions")->key_place,
+                  "a world with a \"size\" is one region: for an endless one, write size: null");
+    }
     if (heights->items[0]->number >= heights->items[1]->number) {
         eco_error(report, heights->place, "height_range is [low, high], with low below high");
     }
@@ -91,6 +107,8 @@ static const eco_kind worlds = {
          NULL, "[4, 4]", "m", .item = ECO_ITEM(ECO_NUMBER, .range = "[-1e10, 1e10]")},
         {"height_range", ECO_LIST, "The heights that quantised exports span", "[-1000, 9000]",
          "[2, 2]", "m", .item = ECO_ITEM(ECO_NUMBER, .range = "[-1e10, 1e10]")},
+        {"regions", ECO_RECORD, "Makes a world with no size endless: regions are made on demand",
+         .fields = regions_fields},
         {"sites", ECO_RECORD, "Where region stages are simulated", .fields = sites_fields},
         {"params", ECO_MAP, "Values that --set can change, and that stages use as $name",
          .item = &declaration},

@@ -176,6 +176,7 @@ static void read_bounds(eco_blueprint *blueprint, const eco_value *world) {
     const eco_value *area = eco_get(world, "area");
     const eco_value *heights = eco_get(world, "height_range");
     blueprint->bounded = size != NULL;
+    blueprint->regions = eco_get(world, "regions");
     blueprint->wraps = eco_number(world, "wrap") != 0;
     if (size) {
         blueprint->size[0] = size->items[0]->number;

@@ -35,7 +35,8 @@ ECO_API eco_erosion eco_erosion_defaults(void);
 /* Erodes `height` toward its steady state under `uplift`, which counts as 0 where it is negative.
  * The heights given decide the coast and suggest the courses of the largest rivers. The sea floor,
  * outlets and fixed sites keep theirs; all other ground ends with a way down to the sea or an
- * outlet, unless a fixed site bars it.
+ * outlet. Fixed land is a watershed, though: what it walls in sinks toward an inland sea, and on a
+ * grid the ground is stretched to meet it, which can leave hollows.
  *
  * False, with `height` as it was, when out of memory or stopped. `scratch` is left as it was found;
  * `parallel` may be NULL. */

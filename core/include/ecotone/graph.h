@@ -11,7 +11,9 @@
 
 enum {
     ECO_SITE_OUTLET = 1, /* water that reaches it leaves the region */
-    ECO_SITE_FIXED = 2   /* its height is agreed with a neighbouring region, and must not change */
+    /* In an endless world, it lies on the region's border or beyond. A stage that changes a layer
+     * should leave it as it came, so that regions agree, and emit nothing there. */
+    ECO_SITE_FIXED = 2
 };
 
 typedef struct eco_graph {

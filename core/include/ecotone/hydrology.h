@@ -8,7 +8,8 @@
 #include <ecotone/parallel.h>
 
 /* The ground to drain. Water leaves at outlets: the sites flagged ECO_SITE_OUTLET, and the sea. A
- * part of the graph with no outlet drains to its lowest site, which then counts as one. */
+ * part of the graph with no outlet drains to its lowest site, which then counts as one. Land that
+ * is ECO_SITE_FIXED is a wall: no water runs onto it, or spills over it. */
 typedef struct eco_routing {
     const float *height; /* m, finite */
     bool sea;            /* every site at or below 0 is an outlet */

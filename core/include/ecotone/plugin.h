@@ -44,6 +44,7 @@ typedef struct eco_extent {
     bool bounded;
     bool wraps;    /* a bounded world repeats beyond its edges, instead of holding their values */
     eco_area area; /* a bounded world's bounds; else empty */
+    double region_size; /* m: above 0 in an endless world, whose region stages run many times */
 } eco_extent;
 
 /* A lattice's pitch, made smaller if need be so that a wrapping world's `span` is a whole number

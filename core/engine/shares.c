@@ -1,0 +1,238 @@
+/* Each region's weight is a quadratic B-spline over the cells that it owns, which rounds their
+ * corners. A narrow fade drops all weights that are not close to the greatest. */
+#include "engine/shares.h"
+
+#include "engine/cost.h"
+
+enum {
+    MARGIN_CELLS = 3, /* beyond the spline, for stages that look for the water nearby */
+    MARGIN_SITES = 3, /* for smooth reading */
+    SITES_MULTIPLE = 16
+};
+
+/* In a narrow fade, the part of the greatest weight that another must reach to count. */
+#define CLOSE 0.6F
+
+/* The three cells around a position, along one axis. */
+typedef struct stencil {
+    size_t first;
+    float weights[3];
+} stencil;
+
+static stencil stencil_at(double position, double pitch, int64_t first_cell) {
+    double cell = floor(position / pitch);
+    float t = (float)(position / pitch - cell);
+    return (stencil){(size_t)((int64_t)cell - 1 - first_cell),
+                     {0.5F * (1 - t) * (1 - t), 0.5F + t * (1 - t), 0.5F * t * t}};
+}
+
+/* Adds each region's weight at a position to weights[region * stride]. */
+ECO_INLINE void weigh(const eco_owners *owners, const stencil *across, const stencil *down,
+                      float *weights, size_t stride) {
+    const uint32_t *cells = owners->cells + down->first * owners->columns + across->first;
+    for (size_t row = 0; row < 3; row++) {
+        for (size_t column = 0; column < 3; column++) {
+            weights[cells[row * owners->columns + column] * stride] +=
+                down->weights[row] * across->weights[column];
+        }
+    }
+}
+
+static bool weigh_batch(const eco_owners *owners, const eco_batch *batch, float *weights,
+                        eco_arena *arena) {
+    size_t columns = batch->columns > 0 ? batch->columns : batch->count;
+    stencil *across = ECO_TAKE(arena, stencil, columns);
+    for (size_t i = 0; across && i < columns; i++) {
+        across[i] = stencil_at(eco_batch_x(batch, i), owners->pitch, owners->column);
+    }
+    for (size_t i = 0; across && i < batch->count;) {
+        stencil down = stencil_at(eco_batch_z(batch, i), owners->pitch, owners->row);
+        size_t column = batch->columns > 0 ? 0 : i;
+        for (size_t end = batch->columns > 0 ? i + columns : i + 1; i < end; i++) {
+            weigh(owners, &across[column++], &down, weights + i, batch->count);
+        }
+    }
+    return across != NULL;
+}
+
+ECO_KERNEL(find_leaders,
+           (const float *weights, uint32_t region, size_t count, float *restrict greatest,
+            uint32_t *restrict leaders),
+           (weights, region, count, greatest, leaders)) {
+    for (size_t i = 0; i < count; i++) {
+        leaders[i] = weights[i] > greatest[i] ? region : leaders[i];
+        greatest[i] = eco_max(weights[i], greatest[i]);
+    }
+}
+
+ECO_KERNEL(turn_into_pulls,
+           (float close, const float *greatest, size_t count, float *restrict weights,
+            float *restrict totals),
+           (close, greatest, count, weights, totals)) {
+    for (size_t i = 0; i < count; i++) {
+        float share = eco_max(weights[i] - close * greatest[i], 0);
+        totals[i] += share;
+        weights[i] = share / (totals[i] > 0 ? totals[i] : 1);
+    }
+}
+
+bool eco_find_shares(eco_worker *worker, const eco_batch *batch, double overlap,
+                     eco_shares *shares) {
+    double stride = floor(overlap / 6 / eco_chart_pitch(worker->request->plan));
+    *shares = (eco_shares){0};
+    const eco_owners *owners = &shares->owners;
+    if (!eco_find_owners(worker, eco_batch_bounds(batch), (size_t)fmax(stride, 1),
+                         &shares->owners)) {
+        return false;
+    }
+    if (owners->count == 1) {
+        return true;
+    }
+    size_t count = batch->count;
+    eco_arena *arena = worker->values;
+    shares->leaders = ECO_CLEAR(arena, uint32_t, count);
+    shares->pulls = ECO_CLEAR(arena, float, owners->count *count);
+    float *greatest = ECO_CLEAR(arena, float, count);
+    float *totals = ECO_CLEAR(arena, float, count);
+    if (eco_arena_failed(arena) || !weigh_batch(owners, batch, shares->pulls, arena)) {
+        return eco_worker_starved(worker);
+    }
+    for (uint32_t i = 0; i < owners->count; i++) {
+        find_leaders(shares->pulls + i * count, i, count, greatest, shares->leaders);
+    }
+    for (size_t i = 0; i < owners->count; i++) {
+        turn_into_pulls(stride < 1 ? CLOSE : 0, greatest, count, shares->pulls + i * count, totals);
+    }
+    return true;
+}
+
+/* ---- A region's sites ------------------------------------------------------------------------ */
+
+/* Of a region's cells, and of its square, so that even one that owns nothing has some sites. */
+static eco_area bounds_of(const eco_owners *owners, size_t own, eco_area square) {
+    double west = square.x + square.width / 2;
+    double north = square.z + square.depth / 2;
+    double east = west;
+    double south = north;
+    for (size_t row = 0; row < owners->rows; row++) {
+        for (size_t column = 0; column < owners->columns; column++) {
+            if (owners->cells[row * owners->columns + column] == own) {
+                double x = (double)(owners->column + (int64_t)column) * owners->pitch;
+                double z = (double)(owners->row + (int64_t)row) * owners->pitch;
+                west = fmin(west, x);
+                north = fmin(north, z);
+                east = fmax(east, x + owners->pitch);
+                south = fmax(south, z + owners->pitch);
+            }
+        }
+    }
+    return (eco_area){west, north, east - west, south - north};
+}
+
+/* Widens a span to whole sites of a world-wide grid, and returns their number. Erosion halves it
+ * several times. */
+static size_t snap(double *start, double *span, double spacing) {
+    double first = floor(*start / spacing) - MARGIN_SITES;
+    double count = ceil((*start + *span) / spacing) + MARGIN_SITES - first;
+    count = ceil(count / SITES_MULTIPLE) * SITES_MULTIPLE;
+    *start = first * spacing;
+    *span = count * spacing;
+    return (size_t)count;
+}
+
+typedef struct flagging {
+    const eco_owners *owners;
+    uint32_t own;
+    eco_grid grid;
+    const stencil *across;
+    uint8_t *flags;
+} flagging;
+
+static size_t count_own(const flagging *job, const stencil *across, const stencil *down) {
+    const eco_owners *owners = job->owners;
+    size_t count = 0;
+    for (size_t k = 0; k < 9; k++) {
+        size_t row = down->first + k / 3;
+        size_t column = across->first + k % 3;
+        /* The margin may reach beyond the owners. Before their first, an index wraps round. */
+        count += row < owners->rows && column < owners->columns &&
+                 owners->cells[row * owners->columns + column] == job->own;
+    }
+    return count;
+}
+
+static bool is_own_alone(const flagging *job, const stencil *across, const stencil *down) {
+    enum { MOST_OWNERS = 7 * 7 };
+    float weights[MOST_OWNERS] = {0};
+    weigh(job->owners, across, down, weights, 1);
+    bool alone = true;
+    for (size_t i = 0; i < job->owners->count; i++) {
+        alone &= i == job->own || weights[i] <= CLOSE * weights[job->own];
+    }
+    return alone;
+}
+
+static void flag_row(void *context, size_t row) {
+    const flagging *job = context;
+    stencil down =
+        stencil_at(eco_grid_z(&job->grid, (int64_t)row), job->owners->pitch, job->owners->row);
+    uint8_t *flags = job->flags + row * job->grid.columns;
+    size_t own = 0;
+    for (size_t column = 0; column < job->grid.columns; column++) {
+        const stencil *across = &job->across[column];
+        if (column == 0 || across->first != across[-1].first) {
+            own = count_own(job, across, &down);
+        }
+        bool alone = own == 9 || (own > 0 && is_own_alone(job, across, &down));
+        flags[column] = alone ? 0 : ECO_SITE_FIXED;
+    }
+}
+
+static bool lay_out(eco_worker *worker, const eco_node *node, eco_region_id region,
+                    eco_graph *graph) {
+    double size = worker->request->plan->extent.region_size;
+    double pitch = eco_chart_pitch(worker->request->plan);
+    eco_area square = {(double)region.column * size, (double)region.row * size, size, size};
+    eco_owners near;
+    if (!eco_find_owners(worker, eco_area_grown(square, size - 1.5 * pitch), 1, &near)) {
+        return false;
+    }
+    eco_area bounds = bounds_of(&near, eco_owner_index(&near, region), square);
+    eco_owners owners;
+    if (!eco_find_owners(worker, eco_area_grown(bounds, 1.5 * pitch), 1, &owners)) {
+        return false;
+    }
+    eco_grid grid = {eco_area_grown(bounds, fmax(MARGIN_CELLS * pitch, node->overlap))};
+    grid.columns = snap(&grid.area.x, &grid.area.width, size / (double)node->sites.columns);
+    grid.rows = snap(&grid.area.z, &grid.area.depth, size / (double)node->sites.rows);
+    double scale = bounds.width * bounds.depth / (size * size);
+    if (!eco_check_region_memory(worker->request->plan, node, fmax(scale, 1), worker->report)) {
+        return eco_worker_fail(worker);
+    }
+    if (grid.columns * grid.rows > ECO_MAX_SITES) {
+        eco_error(worker->report, node->use.place,
+                  "a region of stage \"%s\" would have more than %zu sites: use fewer",
+                  node->use.name, ECO_MAX_SITES);
+        return eco_worker_fail(worker);
+    }
+    stencil *across = ECO_TAKE(worker->values, stencil, grid.columns);
+    uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, grid.columns * grid.rows);
+    if (!across || !flags) {
+        return eco_worker_starved(worker);
+    }
+    for (size_t column = 0; column < grid.columns; column++) {
+        across[column] = stencil_at(eco_grid_x(&grid, (int64_t)column), pitch, owners.column);
+    }
+    flagging job = {&owners, (uint32_t)eco_owner_index(&owners, region), grid, across, flags};
+    eco_worker_plain_loop(worker, grid.rows, flag_row, &job);
+    *graph = (eco_graph){.count = grid.columns * grid.rows, .flags = flags, .grid = grid};
+    return true;
+}
+
+bool eco_region_graph(eco_worker *worker, const eco_node *node, eco_region_id region,
+                      eco_graph *graph) {
+    eco_mark mark = eco_arena_mark(worker->values);
+    bool sound = lay_out(worker, node, region, graph);
+    eco_arena_rewind(worker->values, mark);
+    return sound;
+}

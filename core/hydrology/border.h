@@ -1,0 +1,24 @@
+/* Ground beside a region's border, where the sites are fixed. */
+#ifndef ECO_HYDROLOGY_BORDER_H
+#define ECO_HYDROLOGY_BORDER_H
+
+#include <ecotone/arena.h>
+#include <ecotone/graph.h>
+#include <ecotone/parallel.h>
+
+/* The height that routing gives fixed land, so that no water runs onto it. */
+#define ECO_WALL 1e30F
+
+bool eco_has_border(const eco_graph *graph);
+
+/* Copies heights with fixed land as walls, and what lies behind the walls as bottomless sea, which
+ * costs routing nothing. */
+void eco_raise_walls(const eco_graph *graph, const float *height, float *walled,
+                     const eco_parallel *parallel);
+
+/* Stretches a grid's `relief`, which is land above 0, so that it meets the fixed sites,
+ * and by less and less over about `reach` metres inward. False when out of memory. */
+bool eco_meet_border(const eco_graph *graph, double reach, float *relief, eco_arena *scratch,
+                     const eco_parallel *parallel);
+
+#endif
