@@ -12,22 +12,44 @@ ECO_INLINE operand find_operand(const eco_program_run *run, int index) {
                      : (operand){run->slots + (size_t)index * ECO_CHUNK_SITES, ECO_BLOCK};
 }
 
-/* The inner loop has a fixed length, and so becomes a few vector instructions in a row. */
+ECO_INLINE double operand_value(const operand *in, int which, int constants, size_t block,
+                                size_t i) {
+    return constants >> which & 1 ? in[which].values[0]
+                                  : in[which].values[block * in[which].stride + i];
+}
+
+ECO_INLINE bool is_lengthy(eco_operation operation) {
+    return (operation >= DO_POW && operation <= DO_ATAN2) || operation == DO_REMAINDER;
+}
+
+/* The inner loop has a fixed length, and so becomes a few vector instructions in a row. Each bit of
+ * `constants` keeps an operand in a register. Loads set the pace of a light step, and most have a
+ * constant: a factor, or a limit and a fixed result. */
 #define DEFINE_KERNEL(name, operands, value) \
-    ECO_INLINE void block_##name(double *restrict out, const operand *in, size_t block) { \
-        for (size_t i = 0; i < ECO_BLOCK; i++) { \
-            double a = in[0].values[block * in[0].stride + i]; \
-            double b = in[1].values[block * in[1].stride + i]; \
-            double c = in[2].values[block * in[2].stride + i]; \
-            double d = in[3].values[block * in[3].stride + i]; \
-            (void)b, (void)c, (void)d; \
-            out[i] = value; \
-        } \
-    } \
-    static void run_##name(double *out, const operand *given, size_t blocks) { \
+    ECO_INLINE void blocks_##name(double *restrict out, const operand *given, size_t blocks, \
+                                  int constants) { \
         const operand in[ECO_OPERANDS] = {given[0], given[1], given[2], given[3]}; \
         for (size_t block = 0; block < blocks; block++) { \
-            block_##name(out + block * ECO_BLOCK, in, block); \
+            for (size_t i = 0; i < ECO_BLOCK; i++) { \
+                double a = operand_value(in, 0, constants, block, i); \
+                double b = operand_value(in, 1, constants, block, i); \
+                double c = operand_value(in, 2, constants, block, i); \
+                double d = operand_value(in, 3, constants, block, i); \
+                (void)b, (void)c, (void)d; \
+                out[block * ECO_BLOCK + i] = value; \
+            } \
+        } \
+    } \
+    static void run_##name(double *restrict out, const operand *in, size_t blocks) { \
+        bool light = (operands) > 1 && !is_lengthy(DO_##name); \
+        bool usual = light && ((operands) < 4 || in[2].stride == 0); \
+        int result = (operands) == 4 ? 4 : 0; \
+        if (usual && in[0].stride == 0) { \
+            blocks_##name(out, in, blocks, 1 | result); \
+        } else if (usual && in[1].stride == 0) { \
+            blocks_##name(out, in, blocks, 2 | result); \
+        } else { \
+            blocks_##name(out, in, blocks, 0); \
         } \
     }
 
@@ -46,7 +68,7 @@ ECO_INLINE double quick_remainder(double dividend, double divisor) {
 }
 
 ECO_OPERATIONS(DEFINE_KERNEL)
-DEFINE_KERNEL(QUICK_REMAINDER, 2, quick_remainder(a, b))
+DEFINE_KERNEL(REMAINDER, 2, quick_remainder(a, b))
 
 ECO_INLINE double value_at(operand from, size_t index) {
     return from.values[from.stride > 0 ? index : 0];
@@ -57,8 +79,8 @@ ECO_INLINE uint64_t overflow_of(double value) {
     return eco_double_bits(fabs(value)) + (UINT64_C(1) << 52);
 }
 
-static void run_remainder(double *out, const operand *in, size_t blocks) {
-    run_QUICK_REMAINDER(out, in, blocks);
+static void run_exact_remainder(double *out, const operand *in, size_t blocks) {
+    run_REMAINDER(out, in, blocks);
     uint64_t overflow = 0;
     for (size_t i = 0; i < blocks * ECO_BLOCK; i++) {
         overflow |= overflow_of(out[i]);
@@ -111,7 +133,7 @@ static void load_input(const eco_program_run *run, const eco_step *step, double 
 static void run_chunk(const eco_program_run *run, size_t first, size_t count) {
 #define NAME_KERNEL(name, operands, value) run_##name,
     static void (*const kernels[])(double *, const operand *,
-                                   size_t) = {ECO_OPERATIONS(NAME_KERNEL) run_remainder};
+                                   size_t) = {ECO_OPERATIONS(NAME_KERNEL) run_exact_remainder};
     size_t blocks = (count + ECO_BLOCK - 1) / ECO_BLOCK;
     for (size_t i = 0; i < run->program->step_count; i++) {
         const eco_step *step = &run->program->steps[i];
