@@ -139,7 +139,7 @@ const eco_program *eco_wiring_function(eco_wiring *wiring, const eco_function *f
     if (!program || !kept || !layers || !inputs) {
         return eco_wiring_fail(wiring, ECO_NOWHERE, NULL);
     }
-    bool sound = true;
+    bool sound = eco_function_check_returns(function, wiring->setup.report);
     size_t count = 0;
     for (size_t i = 0; i < mention_count; i++) {
         inputs[count] = bind_mention(wiring, &mentions[i], &sound);

@@ -53,6 +53,8 @@ struct eco_function {
     eco_place origin; /* of the first line of the text that it came from */
     size_t mention_count;
     const eco_mention *mentions;
+    size_t parameter_count;
+    const eco_mention *parameters; /* the names that it surely reads from its second argument */
 };
 
 /* The order of `pairs`: false, true, numbers, and then strings by their bytes. */

@@ -13,16 +13,18 @@
 
 enum { DEEPEST = 40, LONGEST_NAME = 200 };
 
-/* What a register holds: a frozen value, `&the_site`, or NULL if that is not known. */
+/* What a register holds: a frozen value, one of the two arguments, or NULL if that is not known. */
 typedef const eco_datum *fact;
 
 static const eco_datum the_site = {0};
+static const eco_datum the_parameters = {0};
 
 typedef struct inspector {
     lua_State *lua;
     eco_place origin;
-    int seen;  /* Lua tables on the stack: what has been visited, */
-    int names; /* and from each mention to its line, negative if it is uncertain */
+    int seen;       /* Lua tables on the stack: what has been visited, */
+    int names;      /* from each mention to its line, negative if it is uncertain, */
+    int parameters; /* and the same for those of parameters */
     int depth;
     bool escaped;
     bool computed_key; /* some table that may be the site is indexed by a variable */
@@ -41,6 +43,7 @@ typedef struct scan {
     const fact *upvalues;
     int pc;
     fact facts[ECO_REGISTERS];
+    const char *variables[ECO_REGISTERS]; /* the outer local or global that each fact came from */
     int last_write[ECO_REGISTERS]; /* these two count instructions from 1, with 0 for never */
     int written_at[ECO_REGISTERS];
     bool captured[ECO_REGISTERS]; /* a closure that has been passed reads it */
@@ -60,17 +63,20 @@ static void refuse_name(inspector *self, int line, const char *format, const cha
     lua_pop(self->lua, 1);
 }
 
-static void mention(inspector *self, const eco_datum *name, int line, bool certain) {
-    if (name->kind != ECO_DATUM_STRING || eco_site_member_of(name->text) != ECO_SITE_LAYER ||
-        (!certain && name->size > LONGEST_NAME)) {
-        return;
-    }
-    lua_getfield(self->lua, self->names, name->text);
-    lua_Integer known = lua_tointeger(self->lua, -1);
-    lua_pop(self->lua, 1);
+static void note_name(lua_State *lua, int table, const char *name, int line, bool certain) {
+    lua_getfield(lua, table, name);
+    lua_Integer known = lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
     if (known == 0 || (known < 0 && certain)) {
-        lua_pushinteger(self->lua, certain ? line : -line);
-        lua_setfield(self->lua, self->names, name->text);
+        lua_pushinteger(lua, certain ? line : -line);
+        lua_setfield(lua, table, name);
+    }
+}
+
+static void mention(inspector *self, const eco_datum *name, int line, bool certain) {
+    if (name->kind == ECO_DATUM_STRING && eco_site_member_of(name->text) == ECO_SITE_LAYER &&
+        (certain || name->size <= LONGEST_NAME)) {
+        note_name(self->lua, self->names, name->text, line, certain);
     }
 }
 
@@ -89,17 +95,17 @@ static bool first_visit(const inspector *self) {
 static void scan_proto(inspector *self, const eco_proto *proto, const fact *upvalues,
                        const fact *arguments, int count);
 
-/* A helper is scanned once for each way in which it is given the site. */
+/* A helper is scanned once for each way in which it is given the site and the parameters. */
 static void scan_closure(inspector *self, const eco_object *closure, const fact *given, int count) {
     const eco_proto *proto = closure->proto;
     struct {
         const eco_object *closure;
-        bool sites[ECO_REGISTERS];
+        uint8_t roles[ECO_REGISTERS];
     } visit = {closure, {0}};
     fact arguments[ECO_REGISTERS];
     for (int i = 0; i < count; i++) {
-        visit.sites[i] = given[i] == &the_site;
-        arguments[i] = visit.sites[i] ? &the_site : NULL;
+        visit.roles[i] = given[i] == &the_site ? 1 : given[i] == &the_parameters ? 2 : 0;
+        arguments[i] = visit.roles[i] ? given[i] : NULL;
     }
     lua_pushlstring(self->lua, (const char *)&visit, sizeof closure + (size_t)count);
     if (!first_visit(self)) {
@@ -148,14 +154,25 @@ static void refuse_unknown(const scan *self, const eco_object *table, const char
     lua_pop(lua, 2);
 }
 
+static bool is_table(fact value) {
+    return value && value->kind == ECO_DATUM_TABLE;
+}
+
+static bool is_globals(fact value) {
+    return is_table(value) && value->object->prefix && !*value->object->prefix;
+}
+
 static fact read_key(const scan *self, fact table, fact key) {
     bool named = key && key->kind == ECO_DATUM_STRING;
     if (table == &the_site && named) {
         mention(self->inspector, key, current_line(self), true);
     } else if (table == &the_site) {
         self->inspector->computed_key = true;
+    } else if (table == &the_parameters && named) {
+        note_name(self->inspector->lua, self->inspector->parameters, key->text, current_line(self),
+                  true);
     }
-    if (!table || table->kind != ECO_DATUM_TABLE || !named) {
+    if (!is_table(table) || !named) {
         return NULL;
     }
     fact value = eco_table_find(table->object, key);
@@ -165,18 +182,48 @@ static fact read_key(const scan *self, fact table, fact key) {
     return value;
 }
 
+/* The outer local or global from which an instruction reads, by way of any fields; else NULL. */
+static const char *variable_read(const scan *self, const eco_instruction *instruction) {
+    int from = instruction->b;
+    switch (instruction->opcode) {
+    case OP_GETUPVAL:
+        return self->proto->captures[from].name;
+    case OP_GETTABUP:
+        return is_globals(self->upvalues[from]) ? self->proto->constants[instruction->c].text
+                                                : self->proto->captures[from].name;
+    case OP_MOVE:
+    case OP_GETFIELD:
+    case OP_GETTABLE:
+        return self->variables[from];
+    default:
+        return NULL;
+    }
+}
+
 static void write_key(const scan *self, const eco_instruction *instruction) {
     eco_opcode opcode = instruction->opcode;
     fact table = (opcode == OP_SETTABUP ? self->upvalues : self->facts)[instruction->a];
-    bool named = opcode == OP_SETTABUP || opcode == OP_SETFIELD;
-    const char *key = named ? self->proto->constants[instruction->b].text : "[...]";
+    const char *variable = opcode == OP_SETTABUP ? self->proto->captures[instruction->a].name
+                                                 : self->variables[instruction->a];
     if (table == &the_site) {
         refuse(self->inspector, current_line(self), ECO_CHANGES_SITE);
-    } else if (table && table->kind == ECO_DATUM_TABLE) {
-        refuse_name(self->inspector, current_line(self), ECO_CHANGES_TABLE, key);
+    } else if (is_globals(table) && (opcode == OP_SETTABUP || opcode == OP_SETFIELD)) {
+        refuse_name(self->inspector, current_line(self), ECO_CHANGES_GLOBAL,
+                    self->proto->constants[instruction->b].text);
+    } else if (is_table(table)) {
+        refuse_name(self->inspector, current_line(self), ECO_CHANGES_TABLE, variable);
     }
     let_go(self, opcode == OP_SETTABLE ? self->facts[instruction->b] : NULL);
     let_go(self, instruction->k ? NULL : self->facts[instruction->c]);
+}
+
+static bool changes_first_argument(fact callee) {
+    static const char *const names[] = {"table.insert", "table.remove", "table.sort"};
+    bool found = false;
+    for (size_t i = 0; callee && callee->kind == ECO_DATUM_BUILTIN && i < ECO_COUNT(names); i++) {
+        found |= strcmp(callee->text, names[i]) == 0;
+    }
+    return found;
 }
 
 static void scan_call(const scan *self, const eco_instruction *instruction) {
@@ -185,6 +232,9 @@ static void scan_call(const scan *self, const eco_instruction *instruction) {
     int end = instruction->b > 0 ? instruction->a + instruction->b : self->proto->register_count;
     if (callee && callee->kind == ECO_DATUM_FOREIGN) {
         refuse(self->inspector, current_line(self), ECO_LOAD_ONLY);
+    }
+    if (first < end && changes_first_argument(callee) && is_table(self->facts[first])) {
+        refuse_name(self->inspector, current_line(self), ECO_CHANGES_TABLE, self->variables[first]);
     }
     if (callee && callee->kind == ECO_DATUM_CLOSURE && self->inspector->depth < DEEPEST) {
         int room = callee->object->proto->parameter_count;
@@ -281,6 +331,7 @@ static void set_fact(scan *self, int index, fact value) {
 static void scan_instruction(scan *self) {
     eco_instruction instruction = eco_decode(self->proto, self->pc);
     fact value = scan_operands(self, &instruction);
+    const char *variable = variable_read(self, &instruction);
     int first = 0;
     int end = eco_written(&instruction, &first);
     /* A call has dealt with its arguments, and the site's own methods read no layer. */
@@ -289,6 +340,7 @@ static void scan_instruction(scan *self) {
     for (int i = first; i < end && i < self->proto->register_count; i++) {
         self->facts[i] = consumed ? NULL : self->facts[i];
         set_fact(self, i, i == first ? value : NULL);
+        self->variables[i] = variable;
     }
     /* An earlier part of a loop may read a register that is set after it. */
     bool loops = instruction.target >= 0 && instruction.target <= self->pc;
@@ -412,19 +464,26 @@ static void gather(inspector *self, const eco_object *root, bool strings) {
     lua_pop(lua, 2);
 }
 
-static bool list_mentions(const inspector *self, eco_function *function) {
+/* `table` is one of the inspector's. NULL when out of memory. */
+static const eco_mention *list_mentions(const inspector *self, int table, size_t *count) {
     lua_State *lua = self->lua;
-    eco_sandbox *sandbox = eco_sandbox_of(lua);
-    const eco_datum *names = eco_push_keys(lua, self->names, &function->mention_count);
-    eco_mention *mentions = ECO_TAKE(sandbox->arena, eco_mention, function->mention_count);
-    for (size_t i = 0; mentions && i < function->mention_count; i++) {
-        lua_getfield(lua, self->names, names[i].text);
+    eco_arena *arena = eco_sandbox_of(lua)->arena;
+    const eco_datum *names = eco_push_keys(lua, table, count);
+    eco_mention *mentions = ECO_TAKE(arena, eco_mention, *count);
+    for (size_t i = 0; mentions && i < *count; i++) {
+        lua_getfield(lua, table, names[i].text);
         int line = (int)lua_tointeger(lua, -1);
         lua_pop(lua, 1);
-        mentions[i] = (eco_mention){eco_copy_text(sandbox->arena, names[i].text, names[i].size),
+        mentions[i] = (eco_mention){eco_copy_text(arena, names[i].text, names[i].size),
                                     eco_place_within(self->origin, abs(line)), line > 0};
     }
-    function->mentions = mentions;
+    return mentions;
+}
+
+static bool list_all_mentions(const inspector *self, eco_function *function) {
+    const eco_sandbox *sandbox = eco_sandbox_of(self->lua);
+    function->mentions = list_mentions(self, self->names, &function->mention_count);
+    function->parameters = list_mentions(self, self->parameters, &function->parameter_count);
     return !eco_arena_failed(sandbox->arena) || eco_out_of_memory(sandbox->report);
 }
 
@@ -433,18 +492,34 @@ bool eco_inspect(lua_State *lua, eco_function *function) {
     int top = lua_gettop(lua);
     lua_newtable(lua);
     lua_newtable(lua);
-    inspector self = {lua, function->origin, top + 1, top + 2};
+    lua_newtable(lua);
+    inspector self = {lua, function->origin, top + 1, top + 2, top + 3};
     const eco_object *root = function->root.object;
-    fact site = &the_site;
-    scan_closure(&self, root, &site, root->proto->parameter_count > 0);
-    self.escaped |= root->proto->parameter_count == 0 && root->proto->has_varargs;
+    const fact arguments[] = {&the_site, &the_parameters};
+    int named = root->proto->parameter_count;
+    scan_closure(&self, root, arguments, named < 2 ? named : 2);
+    self.escaped |= named == 0 && root->proto->has_varargs;
     if (self.escaped) {
         gather(&self, root, false);
     }
     if (self.computed_key) {
         gather(&self, root, true);
     }
-    bool accepted = !self.refused && list_mentions(&self, function);
+    bool accepted = !self.refused && list_all_mentions(&self, function);
     lua_settop(lua, top);
     return accepted;
+}
+
+bool eco_function_check_returns(const eco_function *function, eco_report *report) {
+    const eco_proto *proto = function->root.object->proto;
+    for (int pc = 0; pc < proto->code_count; pc++) {
+        eco_instruction instruction = eco_decode(proto, pc);
+        eco_opcode opcode = instruction.opcode;
+        if (opcode == OP_RETURN1 || opcode == OP_TAILCALL ||
+            (opcode == OP_RETURN && instruction.b != 1)) {
+            return true;
+        }
+    }
+    return eco_error(report, eco_place_within(function->origin, proto->line),
+                     "this function never returns a value: put \"return\" before its result");
 }

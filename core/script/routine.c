@@ -43,8 +43,28 @@ static bool convert_value(const eco_value *value, eco_arena *arena, eco_datum *d
     return true;
 }
 
+static bool check_parameters(const eco_function *function, const eco_value *params,
+                             eco_report *report) {
+    bool sound = true;
+    for (size_t i = 0; params && i < function->parameter_count; i++) {
+        const eco_mention *read = &function->parameters[i];
+        if (!eco_get(params, read->name)) {
+            eco_guess guess = {.typed = read->name};
+            for (size_t k = 0; k < params->count; k++) {
+                eco_guess_offer(&guess, params->items[k]->key);
+            }
+            sound = eco_error(report, read->place, "unknown parameter \"%s\"%s", read->name,
+                              guess.best ? guess.hint : ": add it to the stage's params");
+        }
+    }
+    return sound;
+}
+
 const eco_routine *eco_routine_bind(const eco_function *function, const eco_binding *binding,
                                     eco_arena *arena, eco_report *report) {
+    if (!check_parameters(function, binding->params, report)) {
+        return NULL;
+    }
     eco_routine *routine = ECO_CLEAR(arena, eco_routine, 1);
     if (!routine || (binding->params && !convert_value(binding->params, arena, &routine->params))) {
         eco_out_of_memory(report);

@@ -25,6 +25,9 @@ typedef struct eco_mention {
 /* In order of name, each once, and without x, z and the site's methods. */
 const eco_mention *eco_function_mentions(const eco_function *function, size_t *count);
 
+/* False, with an error, if no `return` in the function has a value. */
+bool eco_function_check_returns(const eco_function *function, eco_report *report);
+
 #define ECO_MAX_RESULTS 16
 
 /* What a function is called with. Everything here must outlive the routine made from it. */
@@ -40,6 +43,7 @@ typedef struct eco_binding {
 
 typedef struct eco_routine eco_routine;
 
+/* NULL after an error, such as a parameter that the function reads and is not given. */
 const eco_routine *eco_routine_bind(const eco_function *function, const eco_binding *binding,
                                     eco_arena *arena, eco_report *report);
 

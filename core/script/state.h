@@ -106,9 +106,11 @@ void eco_thaw(lua_State *lua, const eco_datum *datum);
 #define ECO_IMPURE "a function of a site must be pure: keep what changes in its own locals"
 #define ECO_CHANGES_UPVALUE \
     "\"%s\" is declared outside the function and set inside, but " ECO_IMPURE
+#define ECO_CHANGES_GLOBAL "\"%s\" is a global and is set inside the function, but " ECO_IMPURE
 #define ECO_CHANGES_TABLE \
-    "\"%s\" is a global, or in a table from outside the function, and is set inside, " \
-    "but " ECO_IMPURE
+    "\"%s\" is a table from outside the function and is changed inside, but " ECO_IMPURE
+#define ECO_CHANGES_KEY \
+    "a table from outside the function is changed inside, at the key \"%s\", but " ECO_IMPURE
 #define ECO_CHANGES_SITE "the site cannot be changed: return the new value instead"
 #define ECO_LOAD_ONLY "this function can be called only while the file loads"
 

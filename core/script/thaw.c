@@ -22,7 +22,7 @@ static int refuse(lua_State *lua) {
 
 static int refuse_write(lua_State *lua) {
     eco_hide_address(lua, 2);
-    eco_raise(lua, ECO_CHANGES_TABLE, luaL_tolstring(lua, 2, NULL));
+    eco_raise(lua, ECO_CHANGES_KEY, luaL_tolstring(lua, 2, NULL));
 }
 
 static int give_length(lua_State *lua) {

@@ -54,8 +54,8 @@ class Scripts(Case):
     def test_endless_loops(self):
         self.refuses_script("\nwhile true do pcall(function() while true do end end) end",
                             "s.lua:2: error: the script runs too long")
-        for loop in ["while true do end", "::again:: goto again",
-                     "while true do pcall(function() repeat until false end) end",
+        for loop in ["while true do end return 1", "::again:: goto again return 1",
+                     "while true do pcall(function() repeat until false end) end return 1",
                      "xpcall(error, function() while true do end end) return 1",
                      "local function f() return f() end return f()"]:
             self.refuses(stage(loop), "s.lua:3: error: the script runs too long", "at x = 62.5")
@@ -85,7 +85,7 @@ class Scripts(Case):
     def test_memory_hogs(self):
         hog = "local t, s = {}, ('x'):rep(1e6) while true do pcall(table.insert, t, s .. #t) end"
         self.refuses_script(hog, "s.lua:1: error: the script uses too much memory")
-        self.refuses(stage("local s = 'x' while true do s = s .. s end"),
+        self.refuses(stage("local s = 'x' while true do s = s .. s end return 1"),
                      "s.lua:3: error: a string is too long")
         self.refuses(stage("local t = {} table.move(t, 1, 1e9, 2) return 1"), "s.lua:3: error: ")
 

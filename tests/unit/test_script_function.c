@@ -94,15 +94,15 @@ static void params_are_a_constant_table(void **state) {
     const eco_value *pointers[] = {&items[0], &items[1], &items[2], &items[3]};
     eco_value params = {ECO_RECORD, .count = 4, .items = pointers};
     on->binding.params = &params;
-    const eco_routine *routine = bind_function(
-        on, load_function(on, "function f(site, p) return p.on and not p.absent and site.biome == "
-                              "p.place and p.count * p.step end"));
+    const eco_routine *routine =
+        bind_function(on, load_function(on, "function f(site, p) return p.on and site.biome == "
+                                            "p.place and p.count * p.step end"));
     for (int interpret = 0; interpret < 2; interpret++) {
         assert_ran(on, run_routine(on, routine, interpret));
         assert_true(on->results[0][3] == 1.5 && on->results[0][4] == 0);
     }
     assert_false(run_source(on, "function f(site, p)\np.count = 1 end"));
-    assert_reported(on->report, "mod.lua:2: error: \"count\" is a global, or in a table");
+    assert_reported(on->report, "mod.lua:2: error: a table from outside the function is changed");
 }
 
 static void failures_name_the_first_site(void **state) {
