@@ -7,3 +7,5 @@ target_link_libraries(ecotone-bench PRIVATE ecotone_internals)
 set_target_properties(ecotone-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 target_link_libraries(ecotone-bench PRIVATE ecotone_common)
+target_compile_definitions(ecotone-bench PRIVATE ECOTONE_COMMAND="$<TARGET_FILE:ecotone_command>")
+add_dependencies(ecotone-bench ecotone_command)

@@ -17,7 +17,7 @@ static FILE *open_scratch(const void *bytes, size_t size) {
     return file;
 }
 
-static void run_program(char *const *arguments, FILE *output) {
+void peer_run_program(char *const *arguments, FILE *output) {
     posix_spawn_file_actions_t actions;
     pid_t child = 0;
     int status = 0;
@@ -45,7 +45,7 @@ double peer_measure(const char *path, const bench_case *work) {
     }
 
     FILE *output = open_scratch("", 0);
-    run_program(arguments, output);
+    peer_run_program(arguments, output);
     rewind(output);
     char line[128];
     double seconds = fgets(line, sizeof line, output) ? strtod(line, NULL) : 0;
