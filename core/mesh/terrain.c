@@ -1,4 +1,5 @@
 /* Triangles on the corners of a grid. */
+#include <ecotone/simd.h>
 #include <ecotone/terrain.h>
 #include <math.h>
 
@@ -28,31 +29,73 @@ bool eco_chunk_batch(const eco_chunk *chunk, eco_batch *batch, eco_arena *arena)
     return true;
 }
 
-eco_vector eco_direction(double x, double y, double z) {
+ECO_INLINE eco_vector direction(double x, double y, double z) {
     double scale = 1 / sqrt(x * x + y * y + z * z);
-    return scale > 0 && scale < INFINITY
-               ? (eco_vector){(float)(x * scale), (float)(y * scale), (float)(z * scale)}
-               : (eco_vector){0, 1, 0};
+    bool sound = (scale > 0) & (scale < INFINITY);
+    return (eco_vector){sound ? (float)(x * scale) : 0, sound ? (float)(y * scale) : 1,
+                        sound ? (float)(z * scale) : 0};
 }
 
-static void place_vertices(const eco_chunk *chunk, const float *heights, size_t stride,
+eco_vector eco_direction(double x, double y, double z) {
+    return direction(x, y, z);
+}
+
+/* A row of vertices, whose heights have others on every side. */
+typedef struct vertex_row {
+    size_t count;
+    const float *x;
+    float z;
+    const float *north; /* the heights of the row before */
+    size_t stride;
+    double per_column; /* one over the distance between a vertex's neighbours */
+    double per_row;
+} vertex_row;
+
+ECO_KERNEL(place_row,
+           (const vertex_row *row, eco_vector *restrict positions, eco_vector *restrict normals),
+           (row, positions, normals)) {
+    vertex_row own = *row;
+    const float *middle = own.north + own.stride - 1;
+    const float *south = own.north + 2 * own.stride;
+    for (size_t i = 0; i < own.count; i++) {
+        positions[i] = (eco_vector){own.x[i], middle[i + 1], own.z};
+        normals[i] = direction(((double)middle[i] - middle[i + 2]) * own.per_column, 1,
+                               ((double)own.north[i] - south[i]) * own.per_row);
+    }
+}
+
+/* `x` is room for a row. */
+static void place_vertices(const eco_chunk *chunk, const float *heights, size_t stride, float *x,
                            const eco_triangles *mesh) {
     const eco_grid *grid = &chunk->grid;
-    double per_column = 0.5 / (grid->area.width / (double)grid->columns);
-    double per_row = 0.5 / (grid->area.depth / (double)grid->rows);
-    for (size_t i = 0; i <= chunk->columns; i++) {
-        mesh->positions[i].x =
-            (float)corner_at(0, grid->area.width, grid->columns, (int64_t)(chunk->column + i));
+    vertex_row row = {chunk->columns + 1, x, .stride = stride,
+                      .per_column = 0.5 / (grid->area.width / (double)grid->columns),
+                      .per_row = 0.5 / (grid->area.depth / (double)grid->rows)};
+    for (size_t i = 0; i < row.count; i++) {
+        x[i] = (float)corner_at(0, grid->area.width, grid->columns, (int64_t)(chunk->column + i));
     }
-    for (size_t row = 0, vertex = 0; row <= chunk->rows; row++) {
-        float z = (float)corner_at(0, grid->area.depth, grid->rows, (int64_t)(chunk->row + row));
-        const float *north = heights + row * stride + 1;
-        const float *middle = north + stride - 1;
-        const float *south = north + 2 * stride;
-        for (size_t i = 0; i <= chunk->columns; i++, vertex++) {
-            mesh->positions[vertex] = (eco_vector){mesh->positions[i].x, middle[i + 1], z};
-            mesh->normals[vertex] = eco_direction(((double)middle[i] - middle[i + 2]) * per_column,
-                                                  1, ((double)north[i] - south[i]) * per_row);
+    for (size_t i = 0; i <= chunk->rows; i++) {
+        row.z = (float)corner_at(0, grid->area.depth, grid->rows, (int64_t)(chunk->row + i));
+        row.north = heights + i * stride + 1;
+        place_row(&row, mesh->positions + i * row.count, mesh->normals + i * row.count);
+    }
+}
+
+/* Each row of faces after the first is the first, moved south. */
+ECO_KERNEL(join_vertices, (uint32_t columns, uint32_t rows, uint32_t *corners),
+           (columns, rows, corners)) {
+    uint32_t across = columns + 1;
+    size_t length = 6 * (size_t)columns;
+    for (uint32_t north = 0; north < columns && rows > 0; north++) {
+        uint32_t *own = corners + 6 * (size_t)north;
+        own[0] = north;
+        own[1] = own[4] = north + across;
+        own[2] = own[3] = north + 1;
+        own[5] = north + across + 1;
+    }
+    for (uint32_t row = 1; row < rows; row++) {
+        for (size_t i = 0; i < length; i++) {
+            corners[row * length + i] = corners[i] + row * across;
         }
     }
 }
@@ -64,20 +107,12 @@ bool eco_terrain_mesh(const eco_chunk *chunk, const float *heights, size_t strid
     *mesh = (eco_triangles){vertices, ECO_TAKE(arena, eco_vector, vertices),
                             ECO_TAKE(arena, eco_vector, vertices), faces,
                             ECO_TAKE(arena, uint32_t, 3 * faces)};
-    if (!mesh->positions || !mesh->normals || !mesh->corners) {
+    float *x = ECO_TAKE(arena, float, chunk->columns + 1);
+    if (!mesh->positions || !mesh->normals || !mesh->corners || !x) {
         return false;
     }
-    place_vertices(chunk, heights, stride, mesh);
-    uint32_t *corners = mesh->corners;
-    uint32_t across = (uint32_t)chunk->columns + 1;
-    for (uint32_t row = 0; row < chunk->rows; row++) {
-        for (uint32_t north = row * across; north + 1 < (row + 1) * across; north++, corners += 6) {
-            corners[0] = north;
-            corners[1] = corners[4] = north + across;
-            corners[2] = corners[3] = north + 1;
-            corners[5] = north + across + 1;
-        }
-    }
+    place_vertices(chunk, heights, stride, x, mesh);
+    join_vertices((uint32_t)chunk->columns, (uint32_t)chunk->rows, mesh->corners);
     return true;
 }
 
