@@ -77,9 +77,23 @@ class Examples(harness.Case):
             self.assertIn(quoted, project)
 
     def test_embedding(self):
-        summit = self.generate("frontier", "--area", "0,0,256,256", "--pixels", 64,
-                               "--export", "npy").layer("height").max()
-        self.assertIn(f"\nthe summit is at {summit:.2f} m\n", self.follow("embedding.md")[0])
+        printed = self.follow("embedding.md")[0]
+        self.assertEqual((self.folder / "walk.c").read_bytes(),
+                         (harness.REPOSITORY / "core/package/walk.c").read_bytes())
+        output = self.generate("frontier", "--area", "448,0,64,64", "--pixels", 1,
+                               "--export", "csv")
+        trees = len((output.folder / "trees.csv").read_bytes().splitlines()) - 1
+        corner = self.generate("frontier", "--area", "447,-1,2,2", "--pixels", 1, "--export", "npy")
+        line = (f"at x = 448: {corner.labels('biome')[0, 0]}, {corner.layer('height')[0, 0]:.2f} m "
+                f"high, 8192 faces, {trees} trees\n")
+        self.assertIn(line, printed)
+
+        project = self.folder / "CMakeLists.txt"
+        project.write_bytes(project.read_bytes().replace(b"::ecotone", b"::static"))
+        subprocess.check_output(["cmake", "--build", self.folder / "build"])
+        (self.folder / "share").symlink_to(next(self.folder.glob("moved-*/share")))
+        self.assertIn(line, subprocess.check_output([self.folder / "build/walk", "frontier"],
+                                                    encoding="utf-8", timeout=harness.PATIENCE))
 
     def test_links_lead_somewhere(self):
         pages = [harness.REPOSITORY / "README.md", *(harness.REPOSITORY / "docs").glob("*.md")]
