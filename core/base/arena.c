@@ -25,6 +25,11 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
+/* A test that fails each allocation in turn builds this file with a block for every request. */
+#ifndef ECO_ARENA_SHARES_BLOCKS
+#define ECO_ARENA_SHARES_BLOCKS true
+#endif
+
 typedef struct block {
     struct block *next;
     size_t size; /* these two count the header */
@@ -93,10 +98,11 @@ static void free_block(eco_arena *arena, block *spare) {
 
 static block *allocate_block(eco_arena *arena, size_t needed) {
     size_t size = arena->size < LARGEST_STEP ? arena->size + FIRST_BLOCK : LARGEST_STEP;
-    size = needed > size ? needed : size;
+    size = needed > size || !ECO_ARENA_SHARES_BLOCKS ? needed : size;
     /* An arena that has come this far is likely to go on; what is kept has to come farther. */
     size_t far = arena->rewound ? HUGE_PAGE / 16 : HUGE_PAGE / 2;
-    size = arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE : size;
+    size = ECO_ARENA_SHARES_BLOCKS && arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE
+                                                                                      : size;
     size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     size = round_up(size, alignment);
     count_in(arena, size);
@@ -115,7 +121,7 @@ static block *allocate_block(eco_arena *arena, size_t needed) {
 
 static bool push_block(eco_arena *arena, size_t bytes) {
     size_t needed = bytes + CACHE_LINE;
-    block *next = take_spare(arena, needed);
+    block *next = ECO_ARENA_SHARES_BLOCKS ? take_spare(arena, needed) : NULL;
     next = next ? next : allocate_block(arena, needed);
     if (!next) {
         return false;
@@ -144,7 +150,8 @@ void *eco_arena_take(eco_arena *arena, size_t count, size_t size) {
         return NULL;
     }
     size_t alignment = bytes >= CACHE_LINE ? CACHE_LINE : SMALL_ALIGNMENT;
-    if (!arena->top || round_up(arena->top->used, alignment) + bytes + GAP > arena->top->size) {
+    if (!ECO_ARENA_SHARES_BLOCKS || !arena->top ||
+        round_up(arena->top->used, alignment) + bytes + GAP > arena->top->size) {
         if (!push_block(arena, bytes + GAP)) {
             arena->failed = true;
             return NULL;

@@ -9,11 +9,13 @@
 #include <string.h>
 
 bool eco_check_asked_area(eco_area area, eco_report *report) {
-    if (!(area.width > 0 && area.depth > 0)) {
+    /* Far enough out, a width is lost in rounding. */
+    bool far = fabs(area.x) > ECO_MAX_COORDINATE || fabs(area.z) > ECO_MAX_COORDINATE;
+    if (!far && !(area.width > 0 && area.depth > 0)) {
         return eco_error(report, ECO_NOWHERE, "an area needs a width and a depth above 0");
     }
-    if (!(area.x >= -ECO_MAX_COORDINATE && area.x + area.width <= ECO_MAX_COORDINATE &&
-          area.z >= -ECO_MAX_COORDINATE && area.z + area.depth <= ECO_MAX_COORDINATE)) {
+    if (far || !(area.x >= -ECO_MAX_COORDINATE && area.x + area.width <= ECO_MAX_COORDINATE &&
+                 area.z >= -ECO_MAX_COORDINATE && area.z + area.depth <= ECO_MAX_COORDINATE)) {
         return eco_error(report, ECO_NOWHERE, "an area must lie within %.0e m of the origin",
                          ECO_MAX_COORDINATE);
     }

@@ -37,6 +37,21 @@ add_fixture_plugin(foreign other_symbol ECO_ABI_VERSION)
 target_link_options(fixture_first PRIVATE -Wl,-z,nodelete)
 target_compile_definitions(test_registry_plugins PRIVATE FIXTURES="${CMAKE_CURRENT_BINARY_DIR}")
 
+add_library(fixture_edition MODULE fixtures/edition.c)
+target_link_libraries(fixture_edition PRIVATE ecotone_headers)
+set_target_properties(fixture_edition PROPERTIES PREFIX "" OUTPUT_NAME edition
+                      LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(test_threads_reload fixture_edition)
+target_compile_definitions(test_threads_reload PRIVATE FIXTURES="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_options(test_threads_reload PRIVATE LINKER:--wrap=eco_library_file)
+
+# What is linked first is used, so these take the place of their namesakes in ecotone_internals.
+target_sources(test_starvation PRIVATE "${PROJECT_SOURCE_DIR}/core/base/arena.c")
+target_compile_definitions(test_starvation PRIVATE ECO_ARENA_SHARES_BLOCKS=false
+                           GRADIENTS="${PROJECT_SOURCE_DIR}/data/gradients/map.yaml")
+set_property(TARGET test_starvation PROPERTY LINK_LIBRARIES
+             $<TARGET_FILE:test_support> ecotone_static test_support)
+
 foreach(level sse2 avx2)
   add_test(NAME test_mesh_bits_${level} COMMAND test_mesh_bits)
   set_tests_properties(test_mesh_bits_${level} PROPERTIES ENVIRONMENT ECOTONE_SIMD=${level})

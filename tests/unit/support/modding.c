@@ -91,6 +91,15 @@ int close_workshop(void **state) {
     return failed;
 }
 
+size_t read_bytes(const char *path, void *bytes, size_t room) {
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t size = fread(bytes, 1, room, file);
+    assert_int_equal(fclose(file), 0);
+    assert_true(size < room);
+    return size;
+}
+
 void write_bytes(const char *path, const void *bytes, size_t size) {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         char folder[256];

@@ -20,6 +20,8 @@ int close_workshop(void **state);
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Reads a whole file, which must be smaller than `room`, and returns its size. */
+size_t read_bytes(const char *path, void *bytes, size_t room);
 /* These make the folders on the way. */
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
