@@ -27,6 +27,7 @@ typedef struct bench_case {
     void (*prepare)(void *context); /* before each run, and not timed; may be NULL */
     void *context;
     bool wall_clock; /* for threads and child processes; otherwise processor time counts */
+    bool once;       /* it is too long to repeat */
 
     const char *peers[BENCH_MAX_CASE_PEERS]; /* the names of those that can do this work */
     const void *input;                       /* given to peers as a file; may be NULL */

@@ -117,7 +117,7 @@ double bench_measure(bench_run *bench, const bench_case *work) {
     if (bench->measured++ == 0) {
         print_heading(bench);
     }
-    double seconds = best_seconds(work, bench->runs);
+    double seconds = best_seconds(work, work->once ? 1 : bench->runs);
     printf("%-32s %8zu %10.2f %10.3f %-14s", work->name, work->size, seconds * 1e3,
            seconds * 1e9 / work->units, work->unit);
     for (size_t i = 0; i < bench->peer_count; i++) {
