@@ -12,11 +12,13 @@ typedef struct fixture {
     eco_world *world;
     eco_arena *arena;
     eco_listener listener;
+    eco_chunk_request border;
 } fixture;
 
 static int open_fixture(void **state) {
     fixture *self = *state = malloc(sizeof *self);
     *self = (fixture){open_small_world(2, SIZE_MAX), eco_arena_create(), {eco_report_create()}};
+    self->border = find_border(self->world);
     return 0;
 }
 
@@ -164,8 +166,10 @@ static void assert_watertight(fixture *self, double x, double z, double cell_siz
 }
 
 static void chunks_of_any_levels_weld_into_one_surface(void **state) {
+    const eco_chunk_request *border = &((fixture *)*state)->border;
     for (uint64_t seed = 0; seed < 6; seed++) {
-        assert_watertight(*state, 8000, 8000, seed % 2 ? 0.75 : 8, seed);
+        assert_watertight(*state, (double)border->column * 128, (double)border->row * 128,
+                          seed % 2 ? 0.75 : 8, seed);
         assert_watertight(*state, -1e9, 1e9, seed % 2 ? 8 : 0.25, seed + 6);
     }
 }
@@ -185,11 +189,16 @@ static void chunks_of_one_size_join_too(void **state) {
     }
 }
 
+/* The chunk, 512 m wide, that holds the fixture's. */
+static eco_chunk_request wood_of(const fixture *self) {
+    return rich_chunk(self->border.column / 4, self->border.row / 4, 3);
+}
+
 static void a_chunk_holds_what_other_requests_give(void **state) {
     fixture *self = *state;
-    eco_chunk_request request = rich_chunk(15, 15, 3);
+    eco_chunk_request request = wood_of(self);
     const eco_chunk_data *chunk = take_chunk(self, &request);
-    eco_area area = {7680, 7680, 512, 512};
+    eco_area area = {(double)request.column * 512, (double)request.row * 512, 512, 512};
     assert_memory_equal(&chunk->area, &area, sizeof area);
 
     /* Its vertices are the centres of these cells. */
@@ -213,7 +222,7 @@ static void a_chunk_holds_what_other_requests_give(void **state) {
 
     const eco_shapes *trees =
         eco_world_shapes(self->world, "trees", area, self->arena, &self->listener);
-    assert_true(trees->count > 20);
+    assert_true(trees->count > 10);
     assert_int_equal(chunk->shapes[3]->count, trees->count);
     assert_memory_equal(chunk->shapes[3]->x, trees->x, trees->count * sizeof(double));
     assert_memory_equal(chunk->shapes[3]->height, trees->height, trees->count * sizeof(float));
@@ -221,7 +230,7 @@ static void a_chunk_holds_what_other_requests_give(void **state) {
 }
 
 static void points_can_stand_on_the_mesh(void **state) {
-    eco_chunk_request request = rich_chunk(15, 15, 3);
+    eco_chunk_request request = wood_of(*state);
     request.stand_points = true;
     const eco_chunk_data *chunk = take_chunk(*state, &request);
     const eco_shapes *trees = chunk->shapes[3];
@@ -239,7 +248,9 @@ static void points_can_stand_on_the_mesh(void **state) {
 }
 
 static void a_chunk_has_only_the_stretches_of_lines_that_come_near(void **state) {
-    eco_chunk_request request = {1, 1, 6, 4, 16, NULL, (const char *[]){"rivers"}, 1};
+    const eco_chunk_request *border = &((fixture *)*state)->border;
+    eco_chunk_request request = {
+        border->column / 32, border->row / 32, 6, 4, 16, NULL, (const char *[]){"rivers"}, 1};
     const eco_chunk_data *chunk = take_chunk(*state, &request);
     const eco_shapes *rivers = chunk->shapes[0];
     assert_int_equal(chunk->mesh.vertex_count, 0);

@@ -16,8 +16,9 @@ static eco_digest expected[CHUNKS];
 static int take_reference(void **state) {
     eco_world *world = open_small_world(1, SIZE_MAX);
     eco_listener listener = {eco_report_create()};
+    eco_chunk_request border = find_border(world);
     for (int i = 0; i < CHUNKS; i++) {
-        chunks[i] = rich_chunk(62 + i % 4, 62 + i / 4, 1);
+        chunks[i] = rich_chunk(border.column + i % 4 - 1, border.row + i / 4, 1);
         chunks[i].neighbours[0][1] = i % 3;
         expected[i] = digest_chunk(world, &chunks[i], &listener);
     }

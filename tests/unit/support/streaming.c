@@ -1,13 +1,17 @@
 #include "streaming.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <time.h>
 
 eco_world *open_small_world(int threads, size_t memory_bytes) {
-    static const char *const settings[] = {"worlds.continent.sites.grid=64"};
+    static const char *const settings[] = {"worlds.endless.sites.grid=48",
+                                           "worlds.endless.stages.coarse_uplift.sites.grid=24",
+                                           "worlds.endless.stages.coarse_shape.sites.grid=24",
+                                           "worlds.endless.stages.wind.sites.grid=8"};
     eco_options options = eco_options_defaults();
     options.sources = (eco_sources){
-        .settings = settings, .setting_count = ECO_COUNT(settings), .world = "continent"};
+        .settings = settings, .setting_count = ECO_COUNT(settings), .world = "endless"};
     options.threads = threads;
     options.memory_bytes = memory_bytes;
     eco_report *report = eco_report_create();
@@ -15,6 +19,33 @@ eco_world *open_small_world(int threads, size_t memory_bytes) {
     assert_no_messages(report);
     eco_report_destroy(report);
     return world;
+}
+
+eco_chunk_request find_border(eco_world *world) {
+    eco_listener listener = {eco_report_create()};
+    eco_chunk_request chunk = rich_chunk(0, 0, 1);
+    for (int64_t i = 0; i < 100000; i++) {
+        chunk.column = i % 192;
+        chunk.row = i / 192 * 8;
+        double x[] = {(double)chunk.column * 128, (double)chunk.column * 128 + 128};
+        double z[] = {(double)chunk.row * 128, (double)chunk.row * 128};
+        eco_batch ends = eco_batch_points(2, x, z);
+        eco_region_id regions[2];
+        assert_true(eco_world_regions(world, &ends, regions, &listener));
+        if (memcmp(&regions[0], &regions[1], sizeof *regions) == 0) {
+            continue;
+        }
+        eco_arena *arena = eco_arena_create();
+        const eco_chunk_data *data = eco_world_chunk(world, &chunk, arena, &listener);
+        bool wooded = data && data->shapes[3]->count > 10;
+        eco_arena_destroy(arena);
+        if (wooded) {
+            eco_report_destroy(listener.report);
+            return chunk;
+        }
+    }
+    fail_msg("no border runs through a wood");
+    return chunk;
 }
 
 eco_chunk_request rich_chunk(int64_t column, int64_t row, int level) {

@@ -1,4 +1,4 @@
-/* A shipped world with regions, made small, and chunks of it. Any thread may use these: they assert
+/* The endless world, made small, and chunks of it. Any thread may use these: they assert
  * nothing, except where they say so. */
 #ifndef STREAMING_H
 #define STREAMING_H
@@ -13,6 +13,8 @@ eco_world *open_small_world(int threads, size_t memory_bytes);
 
 /* With 16 cells a side, and a layer of each type. */
 eco_chunk_request rich_chunk(int64_t column, int64_t row, int level);
+/* A rich chunk, 128 m wide, with trees and a border between regions. Asserts that there is one. */
+eco_chunk_request find_border(eco_world *world);
 /* Of every byte in a chunk; zeros if the request fails. */
 eco_digest digest_chunk(eco_world *world, const eco_chunk_request *request,
                         const eco_listener *listener);
