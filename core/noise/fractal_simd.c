@@ -22,6 +22,9 @@ ECO_INLINE floats fit_range(eco_noise_fit fit, floats sum) {
 }
 
 ECO_INLINE floats octave_at(eco_noise_kind kind, const places *x, const places *z, float weight) {
+    if (kind == ECO_NOISE_SIMPLEX) {
+        return simplex_at(x, z, weight);
+    }
     strip strips[MAX_STRIPS];
     for (int s = 0; s < strip_count(kind); s++) {
         strips[s] = make_strip(kind, x, z->keys[s]);
@@ -30,34 +33,63 @@ ECO_INLINE floats octave_at(eco_noise_kind kind, const places *x, const places *
     return blend(kind, strips, &down, weight);
 }
 
-/* Each octave is located one turn before it is used, so that the processor always has two
- * independent chains of work. */
-ECO_INLINE floats sum_at(eco_noise_kind kind, const eco_noise_plan *plan, const positions *x,
-                         const positions *z) {
-    const eco_noise_octave *octave = plan->octaves;
-    const eco_noise_octave *last = octave + plan->octave_count - 1;
-    places next_x = locate(&octave->x, COLUMN_STRIDE, x);
-    places next_z = locate(&octave->z, ROW_STRIDE, z);
-    floats sum = spread(0);
-    for (; octave <= last; octave++) {
-        places here_x = next_x;
-        places here_z = next_z;
-        if (octave < last) {
-            next_x = locate(&octave[1].x, COLUMN_STRIDE, x);
-            next_z = locate(&octave[1].z, ROW_STRIDE, z);
-        }
-        sum += (floats)((words)octave_at(kind, &here_x, &here_z, octave->weight) & kept_bits(plan));
+/* Scattered positions go a few vectors at a time, and are all located in an octave before any is
+ * evaluated. Short loops of independent turns keep the processor fuller than one long chain. */
+#define RUN_VECTORS 16
+#define DOUBLES_IN_LINE 8
+
+typedef struct point_run {
+    positions x[RUN_VECTORS];
+    positions z[RUN_VECTORS];
+    floats sums[RUN_VECTORS];
+    size_t count;
+    const double *ahead[2]; /* positions to fetch meanwhile, as many as these */
+} point_run;
+
+ECO_INLINE void add_points(eco_noise_kind kind, eco_noise_octave octave, uint32_t kept,
+                           point_run *work) {
+    size_t vectors = vectors_for(work->count);
+    places x[RUN_VECTORS];
+    places z[RUN_VECTORS];
+    for (size_t v = 0; v < vectors; v++) {
+        x[v] = locate(&octave.x, COLUMN_STRIDE, &work->x[v]);
+        z[v] = locate(&octave.z, ROW_STRIDE, &work->z[v]);
     }
-    return sum;
+    for (size_t v = 0; v < vectors; v++) {
+        for (size_t i = 0; i < LANES; i += DOUBLES_IN_LINE) {
+            size_t index = at_most(v * LANES + i, work->count);
+            __builtin_prefetch(work->ahead[0] + index);
+            __builtin_prefetch(work->ahead[1] + index);
+        }
+        work->sums[v] += (floats)((words)octave_at(kind, &x[v], &z[v], octave.weight) & kept);
+    }
+}
+
+static void load_axis(const double *from, size_t count, double period, positions *to) {
+    for (size_t first = 0; first < count; first += LANES) {
+        to[first / LANES] = load_positions(from + first, count - first, period);
+    }
 }
 
 ECO_INLINE void run_points(eco_noise_kind kind, const eco_noise_plan *plan, const eco_batch *batch,
                            float *out) {
-    for (size_t first = 0; first < batch->count; first += LANES) {
-        size_t left = batch->count - first;
-        positions x = load_positions(batch->x + first, left, plan->period_x);
-        positions z = load_positions(batch->z + first, left, plan->period_z);
-        store(out + first, left, fit_range(plan->fit, sum_at(kind, plan, &x, &z)));
+    point_run work;
+    for (size_t first = 0; first < batch->count; first += RUN_VECTORS * LANES) {
+        size_t count = at_most(batch->count - first, RUN_VECTORS * LANES);
+        size_t vectors = vectors_for(count);
+        work.count = count;
+        size_t ahead = at_most(first + count, batch->count - count);
+        work.ahead[0] = batch->x + ahead;
+        work.ahead[1] = batch->z + ahead;
+        load_axis(batch->x + first, count, plan->period_x, work.x);
+        load_axis(batch->z + first, count, plan->period_z, work.z);
+        memset(work.sums, 0, vectors * sizeof(floats));
+        for (int i = 0; i < plan->octave_count; i++) {
+            add_points(kind, plan->octaves[i], kept_bits(plan), &work);
+        }
+        for (size_t v = 0; v < vectors; v++) {
+            store(out + first + v * LANES, count - v * LANES, fit_range(plan->fit, work.sums[v]));
+        }
     }
 }
 
@@ -73,12 +105,6 @@ typedef struct block {
     size_t columns;
     size_t rows;
 } block;
-
-static void load_axis(const double *from, size_t count, double period, positions *to) {
-    for (size_t first = 0; first < count; first += LANES) {
-        to[first / LANES] = load_positions(from + first, count - first, period);
-    }
-}
 
 ECO_INLINE void locate_rows(eco_noise_kind kind, const eco_noise_octave *octave, block *work) {
     for (size_t row = 0; row < work->rows; row += LANES) {

@@ -63,12 +63,16 @@ ECO_INLINE terms simplex_terms(floats fraction) {
     return (terms){{north, north * north, south, south * south}};
 }
 
-/* Rows with odd keys lie half a cell to the east. Of the four corners in two strips, the one that
+/* Rows with odd keys lie half a cell to the east. */
+ECO_INLINE integers is_odd(words row_key) {
+    return (integers)(row_key << 31) >> 31;
+}
+
+/* Of the four corners in two strips, the one that
  * is not of the position's triangle is out of reach, which saves finding the triangle. */
-ECO_INLINE strip simplex_strip(const places *x, words row_key) {
-    integers odd = (integers)(row_key << 31) >> 31;
+ECO_INLINE strip simplex_strip(const places *x, words row_key, integers odd) {
     floats moved = x->fraction - (floats)(odd & (integers)spread(0.5F));
-    integers behind = (integers)moved >> 31;
+    integers behind = (integers)moved >> 31 & odd;
     floats way = moved - to_floats((words)behind);
     strip made = {0};
     for (int i = 0; i < 2; i++) {
@@ -94,6 +98,19 @@ ECO_INLINE floats simplex_blend(const strip *rows, const terms *z, float weight)
     floats south = simplex_corner(&rows[1], 0, z->of[2], z->of[3]) +
                    simplex_corner(&rows[1], 1, z->of[2], z->of[3]);
     return (north + south) * weight;
+}
+
+/* For scattered positions. One row is even and the other odd, and their order changes no bit of the
+ * blend. So they are sorted that way, and the even one is known not to move. */
+ECO_INLINE floats simplex_at(const places *x, const places *z, float weight) {
+    integers swapped = is_odd(z->keys[0]);
+    terms ways = simplex_terms(z->fraction);
+    floats even = (floats)choose(swapped, (words)ways.of[2], (words)ways.of[0]);
+    floats odd = (floats)choose(swapped, (words)ways.of[0], (words)ways.of[2]);
+    const strip rows[] = {
+        simplex_strip(x, choose(swapped, z->keys[1], z->keys[0]), (integers){0}),
+        simplex_strip(x, choose(swapped, z->keys[0], z->keys[1]), ~(integers){0})};
+    return simplex_blend(rows, &(terms){{even, even * even, odd, odd * odd}}, weight);
 }
 
 /* The way from the start of each of three cells. The position counts as in the middle one. */
@@ -139,7 +156,7 @@ ECO_INLINE int strip_count(eco_noise_kind kind) {
 
 ECO_INLINE strip make_strip(eco_noise_kind kind, const places *x, words row_key) {
     return kind == ECO_NOISE_PERLIN    ? perlin_strip(x, row_key)
-           : kind == ECO_NOISE_SIMPLEX ? simplex_strip(x, row_key)
+           : kind == ECO_NOISE_SIMPLEX ? simplex_strip(x, row_key, is_odd(row_key))
                                        : cellular_strip(x, row_key);
 }
 
