@@ -19,13 +19,16 @@ typedef struct offset {
     int8_t south;
 } offset;
 
-/* Where water goes from a cell. A length of 0 is the end of its way. */
+/* Where water goes from a cell. */
 typedef struct step {
     int8_t east;
     int8_t south;
-    int8_t length;
     bool known;
 } step;
+
+static bool is_end(step way) {
+    return way.east == 0 && way.south == 0;
+}
 
 typedef struct window {
     uint64_t stream;
@@ -48,11 +51,10 @@ static step steepest(const window *view, int column, int row, int reach) {
                 continue;
             }
             double luck = eco_hash_unit(eco_hash_cell(dice, east, south));
-            double slope = fall * (0.1 + luck * luck) / sqrt(east * east + south * south);
+            double slope = fall * (0.15 + luck) / sqrt(east * east + south * south);
             if (slope > most) {
                 most = slope;
-                best = (step){(int8_t)east, (int8_t)south,
-                              (int8_t)(abs(east) > abs(south) ? abs(east) : abs(south)), true};
+                best = (step){(int8_t)east, (int8_t)south, true};
             }
         }
     }
@@ -64,20 +66,22 @@ static step step_from(const window *view, int column, int row) {
     step *way = &view->steps[cell];
     if (!way->known && view->ground[cell] > 0) {
         *way = steepest(view, column, row, 1);
-        *way = way->length > 0 ? *way : steepest(view, column, row, LEAP);
+        *way = is_end(*way) ? steepest(view, column, row, LEAP) : *way;
     }
     return *way;
 }
 
 static offset follow(const window *view, int column, int row) {
-    int left = SIDE;
-    for (step way = step_from(view, column, row); way.length > 0 && way.length <= left;
-         way = step_from(view, column, row)) {
-        column += way.east;
-        row += way.south;
-        left -= way.length;
+    int east = 0;
+    int south = 0;
+    step way = step_from(view, column, row);
+    while (!is_end(way) && abs(east + way.east) <= SIDE && abs(south + way.south) <= SIDE) {
+        east += way.east;
+        south += way.south;
+        way = step_from(view, column + east, row + south);
     }
-    return (offset){(int8_t)((column - LEAP) / SIDE - 1), (int8_t)((row - LEAP) / SIDE - 1)};
+    return (offset){(int8_t)((column + east - LEAP) / SIDE - 1),
+                    (int8_t)((row + south - LEAP) / SIDE - 1)};
 }
 
 static const void *draw_chart(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {

@@ -3,7 +3,7 @@
  * Water runs down the world's `ground` layer, on a coarse lattice, until it is at or below 0. The
  * square in which it stops names the region of all the ground that it came from. So borders are
  * watersheds, and no river wants to cross one. Each step depends only on the ground close by, and
- * the steps are limited, so that regions agree without asking each other. */
+ * the way is limited, so that regions agree without asking each other. */
 #ifndef ECO_ENGINE_CATCHMENTS_H
 #define ECO_ENGINE_CATCHMENTS_H
 

@@ -1,5 +1,6 @@
 /* Each region's weight is a quadratic B-spline over the cells that it owns, which rounds their
- * corners. A narrow fade drops all weights that are not close to the greatest. */
+ * corners. Cells count by chance more or less, so that no border runs straight. A narrow fade drops
+ * all weights that are not close to the greatest. */
 #include "engine/shares.h"
 
 #include "engine/cost.h"
@@ -11,7 +12,7 @@ enum {
 };
 
 /* In a narrow fade, the part of the greatest weight that another must reach to count. */
-#define CLOSE 0.6F
+#define CLOSE 0.82F
 
 /* The three cells around a position, along one axis. */
 typedef struct stencil {
@@ -26,14 +27,26 @@ static stencil stencil_at(double position, double pitch, int64_t first_cell) {
                      {0.5F * (1 - t) * (1 - t), 0.5F + t * (1 - t), 0.5F * t * t}};
 }
 
+/* What each cell counts for. NULL when out of memory. */
+static const float *draw_strengths(const eco_owners *owners, eco_arena *arena) {
+    float *strengths = ECO_TAKE(arena, float, owners->columns * owners->rows);
+    for (size_t i = 0; strengths && i < owners->columns * owners->rows; i++) {
+        float luck =
+            (float)eco_hash_unit(eco_hash_cell(0, owners->column + (int64_t)(i % owners->columns),
+                                               owners->row + (int64_t)(i / owners->columns)));
+        strengths[i] = 0.08F + luck * luck;
+    }
+    return strengths;
+}
+
 /* Adds each region's weight at a position to weights[region * stride]. */
-ECO_INLINE void weigh(const eco_owners *owners, const stencil *across, const stencil *down,
-                      float *weights, size_t stride) {
-    const uint32_t *cells = owners->cells + down->first * owners->columns + across->first;
+ECO_INLINE void weigh(const eco_owners *owners, const float *strengths, const stencil *across,
+                      const stencil *down, float *weights, size_t stride) {
     for (size_t row = 0; row < 3; row++) {
+        size_t first = (down->first + row) * owners->columns + across->first;
         for (size_t column = 0; column < 3; column++) {
-            weights[cells[row * owners->columns + column] * stride] +=
-                down->weights[row] * across->weights[column];
+            weights[owners->cells[first + column] * stride] +=
+                down->weights[row] * across->weights[column] * strengths[first + column];
         }
     }
 }
@@ -41,7 +54,8 @@ ECO_INLINE void weigh(const eco_owners *owners, const stencil *across, const ste
 static bool weigh_batch(const eco_owners *owners, const eco_batch *batch, float *weights,
                         eco_arena *arena) {
     size_t columns = batch->columns > 0 ? batch->columns : batch->count;
-    stencil *across = ECO_TAKE(arena, stencil, columns);
+    const float *strengths = draw_strengths(owners, arena);
+    stencil *across = strengths ? ECO_TAKE(arena, stencil, columns) : NULL;
     for (size_t i = 0; across && i < columns; i++) {
         across[i] = stencil_at(eco_batch_x(batch, i), owners->pitch, owners->column);
     }
@@ -49,7 +63,7 @@ static bool weigh_batch(const eco_owners *owners, const eco_batch *batch, float 
         stencil down = stencil_at(eco_batch_z(batch, i), owners->pitch, owners->row);
         size_t column = batch->columns > 0 ? 0 : i;
         for (size_t end = batch->columns > 0 ? i + columns : i + 1; i < end; i++) {
-            weigh(owners, &across[column++], &down, weights + i, batch->count);
+            weigh(owners, strengths, &across[column++], &down, weights + i, batch->count);
         }
     }
     return across != NULL;
@@ -142,6 +156,7 @@ static size_t snap(double *start, double *span, double spacing) {
 
 typedef struct flagging {
     const eco_owners *owners;
+    const float *strengths;
     uint32_t own;
     eco_grid grid;
     const stencil *across;
@@ -164,7 +179,7 @@ static size_t count_own(const flagging *job, const stencil *across, const stenci
 static bool is_own_alone(const flagging *job, const stencil *across, const stencil *down) {
     enum { MOST_OWNERS = 7 * 7 };
     float weights[MOST_OWNERS] = {0};
-    weigh(job->owners, across, down, weights, 1);
+    weigh(job->owners, job->strengths, across, down, weights, 1);
     bool alone = true;
     for (size_t i = 0; i < job->owners->count; i++) {
         alone &= i == job->own || weights[i] <= CLOSE * weights[job->own];
@@ -217,13 +232,15 @@ static bool lay_out(eco_worker *worker, const eco_node *node, eco_region_id regi
     }
     stencil *across = ECO_TAKE(worker->values, stencil, grid.columns);
     uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, grid.columns * grid.rows);
-    if (!across || !flags) {
+    const float *strengths = draw_strengths(&owners, worker->values);
+    if (!across || !flags || !strengths) {
         return eco_worker_starved(worker);
     }
     for (size_t column = 0; column < grid.columns; column++) {
         across[column] = stencil_at(eco_grid_x(&grid, (int64_t)column), pitch, owners.column);
     }
-    flagging job = {&owners, (uint32_t)eco_owner_index(&owners, region), grid, across, flags};
+    flagging job = {&owners, strengths, (uint32_t)eco_owner_index(&owners, region),
+                    grid,    across,    flags};
     eco_worker_plain_loop(worker, grid.rows, flag_row, &job);
     *graph = (eco_graph){.count = grid.columns * grid.rows, .flags = flags, .grid = grid};
     return true;

@@ -14,7 +14,7 @@ typedef struct eco_shares {
     float *pulls;
 } eco_shares;
 
-/* The fade is a few tens of metres wide, or about a third of `overlap`. The result lies in the
+/* The fade is a seventh of a cell wide, or about a third of `overlap`. The result lies in the
  * worker's `values`. False if the request fails. */
 bool eco_find_shares(eco_worker *worker, const eco_batch *batch, double overlap,
                      eco_shares *shares);

@@ -80,11 +80,29 @@ void eco_raise_walls(const eco_graph *graph, const float *height, float *walled,
 
 /* ---- Meeting the border ---------------------------------------------------------------------- */
 
-/* Each site by the border knows how far it must stretch. Every other takes a mean of those, by
+void eco_list_agreed(const eco_graph *graph, const float *relief, float *agreed) {
+    eco_ring ring = eco_ring_of(graph);
+    for (uint32_t site = 0; site < graph->count; site++) {
+        agreed[site] = INFINITY;
+        if (graph->flags[site] || relief[site] <= 0) {
+            continue;
+        }
+        eco_ring_move(&ring, site);
+        for (size_t k = 0; k < ring.count; k++) {
+            uint32_t other = ring.sites[k];
+            if ((graph->flags[other] & ECO_SITE_FIXED) && relief[other] > 0) {
+                agreed[site] = eco_min(agreed[site], relief[other]);
+            }
+        }
+    }
+}
+
+/* Each site by the border knows its height and the agreed one. Every other takes means of those, by
  * weights that fall with distance as a membrane's do. A pyramid sums them in linear time, after
  * Farbman, Fattal and Lischinski (2011). */
 typedef struct sum {
-    float stretch;
+    float own;
+    float agreed;
     float weight;
 } sum;
 
@@ -100,7 +118,8 @@ typedef struct pair {
 } pair;
 
 ECO_INLINE sum add(sum total, sum part, float share) {
-    return (sum){total.stretch + share * part.stretch, total.weight + share * part.weight};
+    return (sum){total.own + share * part.own, total.agreed + share * part.agreed,
+                 total.weight + share * part.weight};
 }
 
 /* The cell `index - 1` of `count`, held at the ends. */
@@ -157,6 +176,7 @@ static bool spread(const level *fine, int levels, eco_arena *scratch,
 
 typedef struct meeting {
     const eco_graph *graph;
+    const float *agreed;
     float *relief;
     level top;
     float stiffness; /* the weight of leaving the ground as it is */
@@ -168,20 +188,10 @@ ECO_INLINE bool is_free_land(const meeting *job, size_t site) {
 
 static void measure_row(void *context, size_t row) {
     const meeting *job = context;
-    const uint8_t *flags = job->graph->flags;
-    size_t columns = job->top.columns;
-    memset(job->top.sums + row * columns, 0, columns * sizeof(sum));
-    for (size_t column = 1; row > 0 && row + 1 < job->top.rows && column + 1 < columns; column++) {
-        size_t site = row * columns + column;
-        size_t neighbours[] = {site - columns, site - 1, site + 1, site + columns};
-        sum *own = &job->top.sums[site];
-        for (size_t k = 0; k < 4 && is_free_land(job, site); k++) {
-            if (flags[neighbours[k]] & ECO_SITE_FIXED) {
-                float agreed = eco_max(job->relief[neighbours[k]], 0);
-                *own =
-                    add(*own, (sum){(agreed + CUSHION) / (job->relief[site] + CUSHION) - 1, 1}, 1);
-            }
-        }
+    for (size_t site = row * job->top.columns; site < (row + 1) * job->top.columns; site++) {
+        bool known = job->agreed[site] < INFINITY;
+        job->top.sums[site] =
+            known ? (sum){job->relief[site] + CUSHION, job->agreed[site] + CUSHION, 1} : (sum){0};
     }
 }
 
@@ -189,23 +199,50 @@ static void stretch_row(void *context, size_t row) {
     const meeting *job = context;
     for (size_t site = row * job->top.columns; site < (row + 1) * job->top.columns; site++) {
         sum total = job->top.sums[site];
-        float factor = 1 + total.stretch / (total.weight + job->stiffness);
-        job->relief[site] *= is_free_land(job, site) ? factor : 1;
+        float relief = job->relief[site];
+        if (total.weight > 0 && is_free_land(job, site)) {
+            /* Low ground moves in proportion, and so keeps its coast. No ground rises by more than
+             * the border's own does. */
+            float gain = total.agreed / total.own - 1;
+            float moved = gain > 0 ? eco_min(relief, total.own / total.weight) : relief;
+            job->relief[site] += gain * moved * total.weight / (total.weight + job->stiffness);
+        }
     }
 }
 
-bool eco_meet_border(const eco_graph *graph, double reach, float *relief, eco_arena *scratch,
-                     const eco_parallel *parallel) {
+/* Stretching leaves the detail of the ground beside the border as it was. That would show the
+ * border's steps from site to site, so the sites along it are eased toward their neighbours. */
+static void ease(const meeting *job) {
+    enum { ROUNDS = 3 };
+    eco_ring ring = eco_ring_of(job->graph);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (uint32_t site = 0; site < job->graph->count; site++) {
+            if (job->agreed[site] == INFINITY) {
+                continue;
+            }
+            float total = 0;
+            eco_ring_move(&ring, site);
+            for (size_t k = 0; k < ring.count; k++) {
+                total += eco_max(job->relief[ring.sites[k]], 0);
+            }
+            job->relief[site] = total / (float)ring.count;
+        }
+    }
+}
+
+bool eco_meet_border(const eco_graph *graph, const float *agreed, double reach, float *relief,
+                     eco_arena *scratch, const eco_parallel *parallel) {
     eco_mark mark = eco_arena_mark(scratch);
     level top = {graph->grid.columns, graph->grid.rows, ECO_TAKE(scratch, sum, graph->count)};
     double cells = fmax(reach / sqrt(eco_graph_mean_area(graph)), 1);
-    meeting job = {graph, relief, top, (float)(1 / (cells * cells))};
+    meeting job = {graph, agreed, relief, top, (float)(1 / (cells * cells))};
     if (top.sums) {
         eco_parallel_for(parallel, top.rows, measure_row, &job);
     }
     bool room = top.sums && spread(&top, ilogb(cells) + 2, scratch, parallel);
     if (room) {
         eco_parallel_for(parallel, top.rows, stretch_row, &job);
+        ease(&job);
     }
     eco_arena_rewind(scratch, mark);
     return room;

@@ -16,9 +16,13 @@ bool eco_has_border(const eco_graph *graph);
 void eco_raise_walls(const eco_graph *graph, const float *height, float *walled,
                      const eco_parallel *parallel);
 
-/* Stretches a grid's `relief`, which is land above 0, so that it meets the fixed sites,
+/* For each site, the height of the lowest fixed land beside it; infinity if there is none, and at
+ * fixed sites. */
+void eco_list_agreed(const eco_graph *graph, const float *relief, float *agreed);
+
+/* Stretches a grid's `relief`, which is land above 0, so that it meets those heights,
  * and by less and less over about `reach` metres inward. False when out of memory. */
-bool eco_meet_border(const eco_graph *graph, double reach, float *relief, eco_arena *scratch,
-                     const eco_parallel *parallel);
+bool eco_meet_border(const eco_graph *graph, const float *agreed, double reach, float *relief,
+                     eco_arena *scratch, const eco_parallel *parallel);
 
 #endif

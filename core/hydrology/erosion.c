@@ -29,7 +29,6 @@ typedef struct job {
     const eco_parallel *parallel;
     double work; /* in rounds times sites */
     double done;
-    bool bordered;
 } job;
 
 eco_erosion eco_erosion_defaults(void) {
@@ -224,7 +223,7 @@ static void refine_band(void *context, size_t band) {
 
 /* ---- The levels ------------------------------------------------------------------------------ */
 
-static bool settle(job *whole, eco_terrain *terrain, uint64_t stream);
+static bool settle(job *whole, eco_terrain *terrain, uint64_t stream, bool finest);
 
 static bool start_from_coarser(job *whole, const eco_terrain *fine, uint64_t stream) {
     eco_mark mark = eco_arena_mark(whole->scratch);
@@ -239,9 +238,9 @@ static bool start_from_coarser(job *whole, const eco_terrain *fine, uint64_t str
     }
     level.graph = (eco_graph){.count = count, .flags = level.flags, .grid = grid};
     eco_parallel_for(whole->parallel, grid.rows, coarsen_row, &level);
-    eco_terrain coarse = {&level.graph, whole->erosion, level.uplift, level.relief,
-                          whole->parallel};
-    if (!settle(whole, &coarse, stream)) {
+    eco_terrain coarse = {&level.graph, whole->erosion,  level.uplift,
+                          level.relief, whole->parallel, fine->bordered};
+    if (!settle(whole, &coarse, stream, false)) {
         return false;
     }
     refinement step = {fine, {grid, false, coarse.relief}, eco_hash(stream, ~count)};
@@ -275,22 +274,41 @@ static bool run_rounds(job *whole, eco_terrain *terrain, uint64_t stream) {
              !erosion->progress(erosion->context, whole->done / whole->work))) {
             return false;
         }
-        if (round == 0 && whole->bordered && !has_coarser(&graph->grid)) {
+        if (round == 0 && terrain->bordered && !has_coarser(&graph->grid)) {
             deepen_sinks(terrain);
         }
     }
     return true;
 }
 
+static bool meet_border(const job *whole, const eco_terrain *terrain) {
+    return eco_meet_border(terrain->graph, terrain->agreed, BORDER_REACH, terrain->relief,
+                           whole->scratch, whole->parallel);
+}
+
+/* Makes the first heights fall away from the border, so that rivers and sinks start far from it. */
+static bool dish(const job *whole, const eco_terrain *terrain) {
+    for (size_t site = 0; site < terrain->graph->count; site++) {
+        bool land = eco_is_erodible(terrain->graph->flags[site], terrain->relief[site]);
+        terrain->relief[site] *= land ? 0.3F : 1;
+    }
+    return meet_border(whole, terrain);
+}
+
 /* Every level meets the border, which leaves the next less to make up. */
-static bool settle(job *whole, eco_terrain *terrain, uint64_t stream) {
+static bool settle(job *whole, eco_terrain *terrain, uint64_t stream, bool finest) {
     const eco_graph *graph = terrain->graph;
-    if ((has_coarser(&graph->grid) && !start_from_coarser(whole, terrain, stream)) ||
-        !eco_terrain_prepare(terrain, whole->scratch) || !run_rounds(whole, terrain, stream)) {
+    bool coarsest = !has_coarser(&graph->grid);
+    bool meets = terrain->bordered && eco_graph_is_grid(graph);
+    if ((!coarsest && !start_from_coarser(whole, terrain, stream)) ||
+        !eco_terrain_prepare(terrain, whole->scratch) ||
+        (meets && coarsest && !dish(whole, terrain)) || !run_rounds(whole, terrain, stream)) {
         return false;
     }
-    return !whole->bordered || !eco_graph_is_grid(graph) ||
-           eco_meet_border(graph, BORDER_REACH, terrain->relief, whole->scratch, whole->parallel);
+    if (finest) {
+        eco_terrain_finish(terrain);
+    }
+    return !meets || meet_border(whole, terrain);
 }
 
 static bool erode(job *whole, const eco_graph *graph, const float *uplift, float *height) {
@@ -302,11 +320,11 @@ static bool erode(job *whole, const eco_graph *graph, const float *uplift, float
     for (size_t site = 0; site < graph->count; site++) {
         relief[site] = height[site] - base_level;
     }
-    eco_terrain terrain = {graph, whole->erosion, uplift, relief, whole->parallel};
-    if (!settle(whole, &terrain, whole->erosion->stream)) {
+    eco_terrain terrain = {graph,  whole->erosion,  uplift,
+                           relief, whole->parallel, eco_has_border(graph)};
+    if (!settle(whole, &terrain, whole->erosion->stream, true)) {
         return false;
     }
-    eco_terrain_finish(&terrain);
     for (size_t site = 0; site < graph->count; site++) {
         bool eroded = eco_is_erodible(graph->flags[site], terrain.relief[site]);
         height[site] = eroded ? terrain.relief[site] + base_level : height[site];
@@ -317,7 +335,6 @@ static bool erode(job *whole, const eco_graph *graph, const float *uplift, float
 bool eco_erode(const eco_graph *graph, const eco_erosion *erosion, const float *uplift,
                float *height, eco_arena *scratch, const eco_parallel *parallel) {
     job whole = {erosion, scratch, parallel, work_for(erosion, &graph->grid, graph->count)};
-    whole.bordered = eco_has_border(graph);
     eco_mark mark = eco_arena_mark(scratch);
     bool finished = erode(&whole, graph, uplift, height);
     eco_arena_rewind(scratch, mark);

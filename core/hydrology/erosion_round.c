@@ -5,6 +5,8 @@
  * whichever neighbour takes its water. */
 #include "erosion_round.h"
 
+#include "border.h"
+
 #include <ecotone/maths.h>
 #include <ecotone/simd.h>
 
@@ -15,6 +17,9 @@ enum { SITES_PER_TASK = 1 << 14, RUN = 256 };
 #define PACE 0.75F
 /* A floodplain's slope, as a share of what the ground would have without it. */
 #define PLAIN_SLOPE 0.06F
+/* A limit leaves rivers the fall that they would have under this uplift, or the sea would run far
+ * up their valleys. */
+#define LEAST_UPLIFT 0.008F
 
 /* What a run of sites sees of their neighbours. */
 typedef struct survey {
@@ -150,6 +155,38 @@ static void aim(const eco_terrain *terrain, size_t first, size_t count, const su
               terrain->plains + first);
 }
 
+/* Finds each site's limit. Rivers that cross a range would otherwise lift the plain behind it above
+ * a border that knows nothing of them. */
+static void find_limits(const eco_terrain *terrain) {
+    const uint32_t *order = terrain->drainage.order;
+    const uint32_t *receivers = terrain->drainage.receivers;
+    float *steady = terrain->steady;
+    for (size_t rank = terrain->graph->count; rank-- > 0;) {
+        uint32_t site = order[rank];
+        steady[site] = receivers[site] == site || terrain->graph->flags[site]
+                           ? eco_max(terrain->relief[site], ECO_LEAST_DROP)
+                           : steady[receivers[site]] + terrain->drops[site];
+        terrain->limits[site] = (eco_limit){terrain->agreed[site], steady[site]};
+    }
+    for (size_t rank = 0; rank < terrain->graph->count; rank++) {
+        eco_limit own = terrain->limits[order[rank]];
+        eco_limit *below = &terrain->limits[receivers[order[rank]]];
+        if (own.agreed < own.steady && own.agreed * below->steady < below->agreed * own.steady) {
+            *below = own;
+        }
+    }
+}
+
+/* The share of its steady drop that a site may have, so that the way up ends at the border's
+ * height. */
+ECO_INLINE float room_below_limit(const eco_terrain *terrain, uint32_t site, uint32_t receiver,
+                                  float floor) {
+    eco_limit limit = terrain->limits[site];
+    float climb = eco_max(limit.steady - terrain->steady[receiver], ECO_LEAST_DROP);
+    return eco_clamp((limit.agreed - floor) / climb,
+                     eco_min(LEAST_UPLIFT / eco_max(terrain->uplift[site], 1e-9F), 1), 1);
+}
+
 /* From the sea upstream, so that each site follows its receiver's new height. */
 static void cut(const eco_terrain *terrain) {
     const eco_drainage *drainage = &terrain->drainage;
@@ -170,6 +207,7 @@ static void cut(const eco_terrain *terrain) {
         float flat = eco_clamp((inherited - 2 * own) / length, 0, 1);
         float drop = terrain->drops[site] * eco_mix(1, PLAIN_SLOPE, flat);
         float floor = eco_max(relief[receiver], 0);
+        drop *= terrain->bordered ? room_below_limit(terrain, site, receiver, floor) : 1;
         float above = eco_mix(relief[site] - floor, drop, terrain->shares[site]);
         relief[site] = floor + eco_max(eco_min(above, max_slope * length), ECO_LEAST_DROP);
     }
@@ -209,6 +247,14 @@ bool eco_terrain_prepare(eco_terrain *terrain, eco_arena *scratch) {
     terrain->drops = ECO_TAKE(scratch, float, count);
     terrain->shares = ECO_TAKE(scratch, float, count);
     terrain->plains = ECO_TAKE(scratch, float, count);
+    if (terrain->bordered) {
+        terrain->agreed = ECO_TAKE(scratch, float, count);
+        terrain->steady = ECO_TAKE(scratch, float, count);
+        terrain->limits = ECO_TAKE(scratch, eco_limit, count);
+    }
+    if (terrain->agreed) {
+        eco_list_agreed(terrain->graph, terrain->relief, terrain->agreed);
+    }
     return !eco_arena_failed(scratch);
 }
 
@@ -218,6 +264,9 @@ bool eco_terrain_round(eco_terrain *terrain, uint64_t stream, eco_arena *scratch
         return false;
     }
     run_pass(terrain, aim);
+    if (terrain->bordered) {
+        find_limits(terrain);
+    }
     cut(terrain);
     run_pass(terrain, creep);
     float *crept = terrain->drops;

@@ -9,18 +9,29 @@
 /* m: how far land stays above its receiver, and so above the sea. */
 #define ECO_LEAST_DROP 0.002F
 
+/* The site by the border, upstream of some other, that would overtop it by most. */
+typedef struct eco_limit {
+    float agreed; /* m: the border's height there; infinite if there is no such site */
+    float steady; /* m: the height that it would have in the steady state */
+} eco_limit;
+
 typedef struct eco_terrain {
     const eco_graph *graph;
     const eco_erosion *erosion;
     const float *uplift;
     float *relief; /* m above the base level */
     const eco_parallel *parallel;
+    bool bordered; /* some sites are fixed */
 
     /* What rounds work in. */
     eco_drainage drainage;
     float *drops;  /* m: how far above its receiver each site would be in the steady state */
     float *shares; /* how much of the way there it goes in this round */
     float *plains; /* m of floodplain left, going away from the river */
+    /* Only with a border. */
+    float *agreed; /* m: the lowest fixed land beside each site, or infinity */
+    float *steady; /* m: each site's height in the steady state, were there no border */
+    eco_limit *limits;
 } eco_terrain;
 
 /* Whether erosion may change a site. */

@@ -5,11 +5,12 @@ worlds:
     size: null
     area: [-12288, -12288, 24576, 24576]
     regions: {size: 12288, ground: seaward}
+    height_range: [-250, 2400]
     sites: {grid: 768}            # 16 m apart, as on the continent
     stages:
       # ---- Land and sea from noise alone, with no middle and no edge ----
 
-      radius: {with: {lua: "0.75 - 0.85 * noise('lands', 21000, 2) - 0.16 * noise('oceans', 90000)"}}
+      radius: {with: {lua: "0.75 - 0.85 * noise('lands', 19000, 2) - 0.16 * noise('oceans', 90000)"}}
       edge: null
       mass: {with: {lua: "0.8 - radius + 0.15 * ranges + 0.2 * noise('bays', 6000, 2)"}}
       land:
@@ -21,7 +22,7 @@ worlds:
         use: formula
         after: land
         out: seaward
-        with: {lua: "0.93 - radius + 0.1 * ranges"}
+        with: {lua: "land > -0.08 and 3 - radius + 0.1 * ranges + 0.025 * noise('bends', 1500) or 0"}
       outline: {use: formula, after: shape, out: outline, with: {lua: "height"}}
       coarse_uplift: {sites: {grid: 192}}
       coarse_shape: {sites: {grid: 192}}
