@@ -4,7 +4,7 @@
 root=$(CDPATH='' cd -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/.." && pwd)
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config liblua5.4-dev libyaml-dev libxxhash-dev
-    libjansson-dev libpng-dev libstb-dev libdeflate-dev libmeshoptimizer-dev)
+    libjansson-dev libpng-dev libstb-dev libdeflate-dev libmeshoptimizer-dev libcgif-dev)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${build_packages[@]}" libcmocka-dev python3-numpy python3-pil npm python3-yaml
     python3-jsonschema locales)

@@ -57,6 +57,11 @@ double eco_line_area(const eco_shapes *lines, size_t line) {
     return twice / 2;
 }
 
+int eco_attribute_typed(const eco_layer *layer, const char *name, eco_layer_type type) {
+    int index = eco_attribute_find(layer, name);
+    return index >= 0 && layer->attributes[index].type == type ? index : -1;
+}
+
 const char *eco_layer_type_name(eco_layer_type type) {
     static const char *const names[] = {"field", "labels", "colours", "points",
                                         "lines", "sites",  "mesh"};

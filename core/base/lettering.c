@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 3, ADVANCE = WIDTH + 1 };
+enum { WIDTH = 3 };
 
 /* A digit for each row from the top, whose bits are its dots from the left. */
 static const char *const glyphs[128] = {
@@ -21,7 +21,7 @@ static void draw_glyph(eco_strip strip, size_t position, int character, size_t s
                        eco_color color) {
     const char *glyph = character < 128 && glyphs[character] ? glyphs[character] : "07770";
     for (size_t row = 0; row < ECO_LETTER_HEIGHT * scale; row++) {
-        eco_color *line = strip.pixels + row * strip.stride + position * ADVANCE * scale;
+        eco_color *line = strip.pixels + row * strip.stride + position * ECO_LETTER_ADVANCE * scale;
         for (size_t column = 0; column < WIDTH * scale; column++) {
             if ((glyph[row / scale] - '0') & (4 >> (column / scale))) {
                 line[column] = color;
@@ -35,7 +35,7 @@ static bool continues_character(char byte) {
 }
 
 void eco_draw_text(eco_strip strip, const char *text, size_t scale, eco_color color) {
-    size_t room = (strip.columns / scale + 1) / ADVANCE;
+    size_t room = (strip.columns / scale + 1) / ECO_LETTER_ADVANCE;
     size_t length = 0;
     for (const char *at = text; *at; at++) {
         length += !continues_character(*at);

@@ -25,8 +25,9 @@ typedef struct eco_job {
     size_t pixels[2];   /* columns and rows; or the longer side, and 0 */
     eco_export request; /* its folder, formats and layers, as far as they were given */
     bool markdown;
-    eco_sources base; /* of diff: only its mods */
-    eco_labels seeds; /* of sheet */
+    eco_sources base;    /* of diff: only its mods */
+    eco_labels variants; /* of sheet and sweep: seeds, or values of the setting */
+    const char *varied;  /* that setting, or NULL */
     bool schema;
     bool luals;
     bool man;
@@ -78,6 +79,7 @@ extern const eco_command eco_list_command;
 extern const eco_command eco_locate_command;
 extern const eco_command eco_stats_command;
 extern const eco_command eco_sheet_command;
+extern const eco_command eco_sweep_command;
 extern const eco_command eco_verify_command;
 extern const eco_command eco_new_command;
 
@@ -123,9 +125,24 @@ const char *eco_job_folder(eco_job *job, const eco_world *world, const char *suf
 eco_export eco_job_export(eco_job *job, const eco_world *world, const char *suffix);
 /* A file that the library wrote. NULL, with an error, if the folder has none. */
 json_t *eco_read_json(eco_job *job, const char *folder, const char *name);
-/* Writes NAME.png, by default in out/WORLD-NAME, and returns its path; NULL if that fails. */
-const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name, eco_grid grid,
-                                  const eco_color *pixels, const eco_listener *listener);
+/* Writes a request's `picture` as NAME.png, or its frames as NAME.gif, by default in
+ * out/WORLD-NAME. Returns the path; NULL if that fails. */
+const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name,
+                                  eco_export request, const eco_listener *listener);
+
+/* ---- variants.c ------------------------------------------------------------------------------ */
+
+extern const eco_option eco_seeds_option;
+extern const eco_option eco_vary_option;
+
+typedef struct eco_variants {
+    eco_grid grid;
+    eco_color *pixels; /* a picture on that grid for each */
+} eco_variants;
+
+/* Draws each of the job's variants. Returns the last one's world, or NULL if any fails. */
+eco_world *eco_draw_variants(eco_job *job, eco_variants *drawn, const eco_listener *listener);
+
 
 /* ---- progress.c ------------------------------------------------------------------------------ */
 

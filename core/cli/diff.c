@@ -177,8 +177,9 @@ static void compare(eco_job *job, eco_comparison *self) {
     eco_listener listener = eco_progress_begin(job);
     self->listener = &listener;
     json_t *layers = eco_diff_layers(self);
-    bool written = layers && eco_job_write_picture(job, self->worlds[ECO_AFTER], "diff", self->grid,
-                                                   self->picture, &listener);
+    bool written = layers && eco_job_write_picture(
+                                 job, self->worlds[ECO_AFTER], "diff",
+                                 (eco_export){self->grid, .picture = self->picture}, &listener);
     eco_progress_end(&listener);
     self->listener = NULL;
     bool alike = before && strcmp(eco_world_describe(before)->fingerprint, after->fingerprint) == 0;

@@ -21,6 +21,7 @@ eco_export eco_job_export(eco_job *job, const eco_world *world, const char *suff
     static const char *const default_formats[] = {"png"};
     eco_export *request = &job->request;
     request->grid = eco_job_grid(job, eco_world_describe(world));
+    request->loose_size = job->pixels[0] == 0;
     request->folder = eco_job_folder(job, world, suffix);
     if (request->format_count == 0) {
         request->formats = default_formats;
@@ -39,11 +40,14 @@ json_t *eco_read_json(eco_job *job, const char *folder, const char *name) {
     return value;
 }
 
-const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name, eco_grid grid,
-                                  const eco_color *pixels, const eco_listener *listener) {
-    const char *format = "png";
+const char *eco_job_write_picture(eco_job *job, eco_world *world, const char *name,
+                                  eco_export request, const eco_listener *listener) {
+    const char *format = request.frame_count > 0 ? "gif" : "png";
     const char *folder = eco_job_folder(job, world, eco_job_format(job, "-%s", name));
-    eco_export request = {grid, folder, &format, 1, &name, 1, pixels};
+    request.folder = folder;
+    request.formats = &format;
+    request.layers = &name;
+    request.format_count = request.layer_count = 1;
     if (!eco_world_export(world, &request, listener)) {
         return NULL;
     }

@@ -89,8 +89,11 @@ size_t eco_verify_export(eco_job *job, const eco_stage_entry *format, const char
         eco_area all = eco_world_describe(opened)->area;
         eco_area middle = {all.x + all.width * 0.4, all.z + all.depth * 0.4, all.width / 8,
                            all.depth / 8};
-        eco_export request = {
-            {middle, 257, 257}, eco_job_format(job, "%s/%zu", folder, i), &format->stage->name, 1};
+        eco_export request = {{middle, 257, 257},
+                              eco_job_format(job, "%s/%zu", folder, i),
+                              &format->stage->name,
+                              1,
+                              .loose_size = true};
         if (eco_world_export(opened, &request, listener) && i > 0) {
             compared += compare(job, format, folder, i);
         }

@@ -95,8 +95,8 @@ const void *eco_call_input(eco_call *call, int input) {
     return source ? eco_frame_pull(running->frame, source) : NULL;
 }
 
-static bool sample(eco_call *call, const eco_batch *batch, eco_middles middles, size_t count,
-                   const int *inputs, const void **values) {
+static bool sample(eco_call *call, const eco_batch *batch, const eco_grid *pixels,
+                   eco_middles middles, size_t count, const int *inputs, const void **values) {
     eco_running *running = (eco_running *)call;
     const eco_version **versions = ECO_TAKE(call->scratch, const eco_version *, count);
     void **arrays = ECO_TAKE(call->scratch, void *, count);
@@ -119,12 +119,19 @@ static bool sample(eco_call *call, const eco_batch *batch, eco_middles middles, 
             }
         }
     }
-    return eco_evaluate(running->worker, &demand, batch, NULL);
+    return eco_evaluate(running->worker, &demand, batch, pixels);
 }
 
 bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count, const int *inputs,
                      const void **values) {
-    return sample(call, batch, (eco_middles){0}, count, inputs, values);
+    return sample(call, batch, NULL, (eco_middles){0}, count, inputs, values);
+}
+
+bool eco_call_sample_grid(eco_call *call, const eco_grid *grid, size_t count, const int *inputs,
+                          const void **values) {
+    eco_batch cells;
+    return eco_check_grid(grid, call->report) && eco_grid_batch(grid, call->scratch, &cells) &&
+           sample(call, &cells, grid, (eco_middles){0}, count, inputs, values);
 }
 
 bool eco_call_sample_faces(eco_call *call, size_t face_count, const uint32_t *faces, size_t count,
@@ -145,7 +152,8 @@ bool eco_call_sample_faces(eco_call *call, size_t face_count, const uint32_t *fa
         z[i] = (mesh->sites.z[own[0]] + mesh->sites.z[own[1]] + mesh->sites.z[own[2]]) / 3;
     }
     eco_batch batch = eco_batch_points(face_count, x, z);
-    return sample(call, &batch, (eco_middles){running->node->mesh, faces}, count, inputs, values);
+    return sample(call, &batch, NULL, (eco_middles){running->node->mesh, faces}, count, inputs,
+                  values);
 }
 
 const void *eco_call_sample_one(eco_call *call, const eco_batch *batch, int input) {

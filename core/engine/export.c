@@ -40,7 +40,11 @@ static bool make_order(const eco_world *world, const eco_plan *plan, const eco_e
                          .grid = request->grid,
                          .tiling = order->tiling,
                          .height_range = {world->info.height_range[0], world->info.height_range[1]},
-                         .layers = layers};
+                         .layers = layers,
+                         .format_count = request->format_count,
+                         .loose_size = request->loose_size,
+                         .frame_count = request->picture ? request->frame_count : 0,
+                         .captions = request->captions};
     bool sound = eco_check_grid(&request->grid, report);
     for (size_t i = 0; i < request->layer_count; i++) {
         bool repeated = false;

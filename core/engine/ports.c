@@ -173,6 +173,28 @@ const eco_layer *eco_setup_available(const eco_setup *setup, size_t index) {
     return index < plan->layer_count ? &plan->layers[index]->layer : NULL;
 }
 
+const char *const *eco_setup_versions(eco_setup *setup) {
+    const eco_plan *plan = ((const eco_wiring *)setup)->plan;
+    size_t most = 1;
+    for (size_t i = 0; i < plan->node_count; i++) {
+        most += plan->nodes[i]->output_count;
+    }
+    const char **names = ECO_CLEAR(setup->arena, const char *, most);
+    for (size_t i = 0, count = 0; names && i < plan->node_count; i++) {
+        const eco_node *node = plan->nodes[i];
+        for (size_t slot = 0; slot < node->output_count; slot++) {
+            const eco_version *version = node->outputs[slot];
+            const char *name =
+                eco_arena_format(setup->arena, "%s@%s", version->layer.name, node->use.name);
+            /* What is private, or written again by a later step of the stage, has no name. */
+            if (name && eco_plan_find(plan, name) == version) {
+                names[count++] = name;
+            }
+        }
+    }
+    return eco_arena_failed(setup->arena) ? NULL : names;
+}
+
 const eco_layer *eco_setup_find(const eco_setup *setup, const char *layer) {
     return (const eco_layer *)eco_wiring_source((const eco_wiring *)setup, layer);
 }

@@ -11,7 +11,7 @@ bool eco_select(eco_setup *setup, eco_selection *selection, const char *name, un
             return true;
         }
     }
-    int input = eco_setup_input(setup, name, 0, setup->place);
+    int input = eco_setup_input(setup, name, selection->flags, setup->place);
     selection->items =
         eco_arena_grow(setup->arena, selection->items, selection->count, sizeof *selection->items);
     if (input < 0 || !selection->items) {
@@ -45,6 +45,17 @@ bool eco_select_all(eco_setup *setup, eco_selection *selection, eco_layer_type t
                      "the %s export writes layers of %s, and world \"%s\" has none; add a stage "
                      "that makes some, or leave %s out of --export",
                      setup->name, eco_layer_type_name(type), setup->order->world, setup->name);
+}
+
+bool eco_select_species(eco_setup *setup, eco_selection *selection) {
+    bool sound = true;
+    for (size_t i = 0; eco_setup_available(setup, i); i++) {
+        const eco_layer *layer = eco_setup_available(setup, i);
+        if (!layer->on_request && eco_attribute_typed(layer, "species", ECO_LABELS) >= 0) {
+            sound &= eco_select(setup, selection, layer->name, ECO_TYPE_SET(ECO_POINTS));
+        }
+    }
+    return sound;
 }
 
 eco_file *eco_create_selected(eco_call *call, eco_selected layer, const char *extension) {

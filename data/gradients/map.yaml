@@ -21,3 +21,7 @@ gradients:
       - [2000, "#b3906e"]
       - [3000, "#b0a39b"]
       - [3800, "#f4f4f4"]
+  field_ramp:                     # for the export `gif`: any field, from its least to its greatest
+    keys: [[0, "#2b2d6b"], [0.3, "#2e8496"], [0.6, "#8cc271"], [0.85, "#f0d264"], [1, "#fbf1c4"]]
+  rain_ramp:
+    keys: [[0, "#e3cf9a"], [0.2, "#b5c98f"], [0.45, "#58a9a4"], [1, "#243f94"]]

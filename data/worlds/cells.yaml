@@ -6,7 +6,12 @@ worlds:
     params:
       count: {default: 1024, range: [100, 4000000], help: How many cells}
       outlines: {default: false, help: Draws the sides of the cells on the map}
-    exports: {glb: {sea: cells_sea, fresh: cells_lakes}}
+    exports:
+      glb: {sea: cells_sea, fresh: cells_lakes}
+      tiled: {sea: cells_sea, fresh: cells_lakes}
+      gif:
+        frames: [points, triangles, voronoi, lloyd_1, lloyd_2, height@pools, moisture@moisture,
+                 heat@heat, map@map]
     stages:
       # ---- The cells. Each view is a layer, drawn only if it is asked for ----
 

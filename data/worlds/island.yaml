@@ -10,7 +10,12 @@ worlds:
         range: [-360, 360]
         unit: °
         help: Where it blows from, clockwise from north
-    exports: {glb: {ground: ground}}   # the map's colours: `color` has sea on faces that are half dry
+    exports:
+      glb: {ground: ground}       # the map's colours: `color` has sea on faces that are half dry
+      unity: {ground: ground}
+      unreal: {ground: ground}
+      godot: {ground: ground}
+      gif: {frames: [points, triangles, paint@canvas, height@height, rain@showers, biome@biomes, color@color, map]}
     stages:
       - {name: sites, use: poisson_sites, with: {count: $count, peak_spacing: 350}}
       - {name: points, use: wireframe, out: points, with: {points: true, outlines: false}}

@@ -9,6 +9,19 @@
 /* An input that an export samples for itself, if the world has it. */
 #define ECO_IF_ANY (ECO_OPTIONAL | ECO_ON_DEMAND)
 
+#define ECO_GRADIENT_PARAM(name, help, fallback) \
+    { name, ECO_REFERENCE, help, fallback, .flags = ECO_IN_PLACE, .kind = "gradients" }
+#define ECO_TINT_PARAM \
+    ECO_GRADIENT_PARAM("tint", "The ground's colour by height, where it has no other", \
+                       "height_tint")
+#define ECO_SEA_PARAM ECO_GRADIENT_PARAM("sea", "The sea's colour by depth", "sea_water")
+#define ECO_FRESH_PARAM \
+    ECO_GRADIENT_PARAM("fresh", "The colour of lakes and rivers by depth", "fresh_water")
+#define ECO_BARK_PARAM \
+    { "bark", ECO_COLOR, "The trunks of generated shapes", "\"#5d4935\"" }
+#define ECO_GROUND_PARAM \
+    { "ground", ECO_TEXT, "A layer of colours for the terrain, in place of `color`" }
+
 /* ---- exporting.c ----------------------------------------------------------------------------- */
 
 /* A picture that goes into `file`. Its `context` is NULL if that is. */
@@ -22,6 +35,25 @@ eco_color *eco_label_colors(eco_setup *setup, const eco_labels *labels);
 
 /* Text as a JSON string, in scratch. */
 const char *eco_json_quote(eco_call *call, const char *text);
+
+/* ---- sizes.c --------------------------------------------------------------------------------- */
+
+/* The lengths that a format allows for its longer side. */
+typedef struct eco_sizes {
+    const char *unit;            /* "samples" */
+    size_t (*nth)(size_t index); /* rising, and 0 past the last */
+    int alias;    /* a length plus this means the same: -1 where it is natural to count cells */
+    size_t usual; /* the most to take unasked; 0 for no such limit */
+} eco_sizes;
+
+#define ECO_SIZE_PARAM(help) \
+    { "size", ECO_INTEGER, help ", in place of --pixels", NULL, "[1, 65536]" }
+
+/* Sets `grid` to the order's, scaled to the length that `size` or --pixels asks for, or to the
+ * nearest that is allowed. */
+bool eco_choose_size(eco_setup *setup, const eco_sizes *sizes, eco_grid *grid);
+/* For a format that settles its shorter side for itself: objects if the user asked for another. */
+bool eco_check_shape(eco_setup *setup, size_t columns, size_t rows);
 
 /* ---- table.c --------------------------------------------------------------------------------- */
 

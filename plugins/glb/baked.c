@@ -235,9 +235,8 @@ static bool add_patch(const cutter *self) {
         return false;
     }
     const eco_layer *mesh = eco_call_layer(scene->call, ECO_GLB_MESH);
-    int color = eco_get(scene->call->with, "ground")
-                    ? -1
-                    : eco_glb_attribute_index(mesh, "color", ECO_COLORS);
+    int color =
+        eco_get(scene->call->with, "ground") ? -1 : eco_attribute_typed(mesh, "color", ECO_COLORS);
     if (color >= 0) {
         values[ECO_GLB_COLOR] = colors_of(self, (size_t)color);
     }

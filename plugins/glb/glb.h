@@ -104,8 +104,6 @@ typedef struct eco_patch {
 /* ---- plan.c ---------------------------------------------------------------------------------- */
 
 bool eco_glb_prepare(eco_setup *setup, void *state);
-/* The index of an attribute if it is of that type, or else -1. */
-int eco_glb_attribute_index(const eco_layer *layer, const char *name, eco_layer_type type);
 /* The bytes of one vertex of the terrain. */
 size_t eco_glb_vertex_size(const eco_glb_plan *plan);
 

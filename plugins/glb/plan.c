@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-int eco_glb_attribute_index(const eco_layer *layer, const char *name, eco_layer_type type) {
-    int index = eco_attribute_find(layer, name);
-    return index >= 0 && layer->attributes[index].type == type ? index : -1;
-}
-
 /* ---- The terrain's attributes ---------------------------------------------------------------- */
 
 /* "height@erosion" becomes "_HEIGHT_EROSION", which shaders can use as a name. */
@@ -160,9 +155,9 @@ static bool find_look(eco_setup *setup, eco_glb_plan *plan, const char *name, si
 static bool plan_stand(eco_setup *setup, eco_glb_plan *plan, eco_selected selected) {
     const eco_layer *layer = eco_setup_layer(setup, selected.input);
     eco_stand *stand = &plan->stands[plan->stand_count++];
-    *stand = (eco_stand){selected, eco_glb_attribute_index(layer, "species", ECO_LABELS),
-                         eco_glb_attribute_index(layer, "scale", ECO_FIELD),
-                         eco_glb_attribute_index(layer, "rotation", ECO_FIELD)};
+    *stand = (eco_stand){selected, eco_attribute_typed(layer, "species", ECO_LABELS),
+                         eco_attribute_typed(layer, "scale", ECO_FIELD),
+                         eco_attribute_typed(layer, "rotation", ECO_FIELD)};
     eco_labels names = stand->species < 0 ? (eco_labels){1, &layer->name}
                                           : layer->attributes[stand->species].labels;
     stand->look_count = names.count;
@@ -176,14 +171,7 @@ static bool plan_stand(eco_setup *setup, eco_glb_plan *plan, eco_selected select
 
 static bool plan_stands(eco_setup *setup, eco_glb_plan *plan) {
     eco_selection selection = {0};
-    bool sound = true;
-    for (size_t i = 0; plan->max_points > 0 && eco_setup_available(setup, i); i++) {
-        const eco_layer *layer = eco_setup_available(setup, i);
-        if (layer->type == ECO_POINTS && !layer->on_request &&
-            eco_glb_attribute_index(layer, "species", ECO_LABELS) >= 0) {
-            sound &= eco_select(setup, &selection, layer->name, ECO_TYPE_SET(ECO_POINTS));
-        }
-    }
+    bool sound = plan->max_points == 0 || eco_select_species(setup, &selection);
     sound &= eco_select_ordered(setup, &selection, ECO_TYPE_SET(ECO_POINTS));
     plan->stands = ECO_TAKE(setup->arena, eco_stand, selection.count);
     for (size_t i = 0; plan->stands && i < selection.count; i++) {
@@ -205,7 +193,7 @@ static eco_grid limited(eco_grid grid, double most) {
 
 static bool check_inputs(eco_setup *setup, const eco_glb_plan *plan) {
     const eco_layer *rivers = eco_setup_layer(setup, ECO_GLB_RIVERS);
-    if (rivers && eco_glb_attribute_index(rivers, "width", ECO_FIELD) < 0) {
+    if (rivers && eco_attribute_typed(rivers, "width", ECO_FIELD) < 0) {
         return eco_error(setup->report, setup->place,
                          "the lines of \"%s\" need a \"width\" to become ribbons", rivers->name);
     }

@@ -1,20 +1,18 @@
 /* The world as a glTF 2.0 scene: terrain, water, rivers and whatever stands on the ground. */
 #include "glb.h"
 
-#define IF_ANY (ECO_OPTIONAL | ECO_ON_DEMAND)
-#define GRADIENT(name, help, fallback) \
-    { name, ECO_REFERENCE, help, fallback, .flags = ECO_IN_PLACE, .kind = "gradients" }
+#include "common/common.h"
 
 static const eco_stage stage = {
     .name = "glb",
     .help = "Writes world.glb: terrain, water, rivers and trees, for 3D viewers and engines",
     .kind = ECO_STAGE_EXPORT,
     .inputs = ECO_PORTS({"height", ECO_FIELD, "Metres", ECO_ON_DEMAND},
-                        {"color", ECO_COLORS, "The ground; without it, `tint`", IF_ANY},
-                        {"water", ECO_FIELD, "Its depth", IF_ANY},
-                        {"water_kind", ECO_LABELS, "Without it, all water is sea", IF_ANY},
-                        {"water_level", ECO_FIELD, "Without it, height plus depth", IF_ANY},
-                        {"ice", ECO_FIELD, "The share of the water that is frozen", IF_ANY},
+                        {"color", ECO_COLORS, "The ground; without it, `tint`", ECO_IF_ANY},
+                        {"water", ECO_FIELD, "Its depth", ECO_IF_ANY},
+                        {"water_kind", ECO_LABELS, "Without it, all water is sea", ECO_IF_ANY},
+                        {"water_level", ECO_FIELD, "Without it, height plus depth", ECO_IF_ANY},
+                        {"ice", ECO_FIELD, "The share of the water that is frozen", ECO_IF_ANY},
                         {"rivers", ECO_LINES, "With a `width`", ECO_OPTIONAL},
                         {"mesh", ECO_MESH, "The terrain, in place of a grid", ECO_OPTIONAL}),
     .params = ECO_PARAMS(
@@ -30,13 +28,8 @@ static const eco_stage stage = {
         {"max_points", ECO_INTEGER,
          "A layer with more is thinned to this: 200000, or 10000 without instancing", NULL,
          "[0, 1e9]"},
-        {"ground", ECO_TEXT, "A layer of colours for the terrain, in place of `color`"},
-        GRADIENT("tint", "The ground's colour by height, in a world with no `color`",
-                 "height_tint"),
-        GRADIENT("sea", "The sea's colour by depth", "sea_water"),
-        GRADIENT("fresh", "The colour of lakes and rivers by depth", "fresh_water"),
-        {"ice", ECO_COLOR, "The colour of ice", "\"#dfe9f0\""},
-        {"bark", ECO_COLOR, "The trunks of generated shapes", "\"#5d4935\""}),
+        ECO_GROUND_PARAM, ECO_TINT_PARAM, ECO_SEA_PARAM, ECO_FRESH_PARAM,
+        {"ice", ECO_COLOR, "The colour of ice", "\"#dfe9f0\""}, ECO_BARK_PARAM),
     .state_size = sizeof(eco_glb_plan),
     .prepare = eco_glb_prepare,
     .run = eco_glb_run,

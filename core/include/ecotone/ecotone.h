@@ -262,7 +262,13 @@ typedef struct eco_export {
     /* Optional: the caller's own colours, one for each cell of the grid. The formats then see no
      * layer but this one, whose name is the only entry of `layers`. */
     const eco_color *picture;
+    /* With these, `picture` is an animation: so many pictures, one after another, which
+     * only `gif` takes whole. */
+    size_t frame_count;
+    const char *const *captions;
     eco_receiver receiver; /* optional: with it, `folder` is unused and the disk is not touched */
+    /* Nobody chose the grid's columns and rows, so a format may take others without a word. */
+    bool loose_size;
 } eco_export;
 
 /* Writes the formats' files and manifest.json, all or none of them. It replaces only files that an

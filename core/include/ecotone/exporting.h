@@ -18,6 +18,7 @@ typedef struct eco_selected {
 typedef struct eco_selection {
     size_t count;
     eco_selected *items;
+    unsigned flags; /* ECO_ON_DEMAND, for an export that samples them itself */
 } eco_selection;
 
 /* In `prepare`, adds the layer called `name` if there is one, it is of one of `types`, and it has
@@ -29,6 +30,8 @@ ECO_API bool eco_select_ordered(eco_setup *setup, eco_selection *selection, unsi
 /* Adds all of the world's layers of one type, and the earlier versions among `--layers`. It is an
  * error if there are none. */
 ECO_API bool eco_select_all(eco_setup *setup, eco_selection *selection, eco_layer_type type);
+/* Adds the layers of points that have a `species`, but for those that are only for the asking. */
+ECO_API bool eco_select_species(eco_setup *setup, eco_selection *selection);
 
 /* In `run`, starts the file of one selected layer: "height.npy" for the extension "npy". */
 ECO_API eco_file *eco_create_selected(eco_call *call, eco_selected layer, const char *extension);

@@ -113,6 +113,8 @@ ECO_API bool eco_report_no_label(eco_report *report, eco_severity severity, eco_
                                  const eco_labels *labels, const char *name);
 /* The index of the attribute called `name`, or -1. */
 ECO_API int eco_attribute_find(const eco_layer *layer, const char *name);
+/* The same, if it is of `type`. */
+ECO_API int eco_attribute_typed(const eco_layer *layer, const char *name, eco_layer_type type);
 /* "field", "labels", "colours", "points", "lines", "sites" or "mesh". */
 ECO_API const char *eco_layer_type_name(eco_layer_type type);
 /* The bytes of one value; 0 for the types that have no value at a position. */

@@ -5,7 +5,7 @@
 #include <ecotone/layer.h>
 
 /* In dots. */
-enum { ECO_LETTER_HEIGHT = 5 };
+enum { ECO_LETTER_HEIGHT = 5, ECO_LETTER_ADVANCE = 4 };
 
 /* Part of a picture whose rows are `stride` pixels apart. */
 typedef struct eco_strip {

@@ -72,6 +72,10 @@ typedef struct eco_order {
     double height_range[2];
     size_t layer_count; /* `--layers`, all of which exist; 0 if the user named none */
     const char *const *layers;
+    size_t format_count; /* the exports that share this order */
+    bool loose_size;     /* nobody chose the grid's columns and rows */
+    size_t frame_count;  /* above 0, the only layer's values are so many pictures in a row */
+    const char *const *captions; /* one for each of those */
 } eco_order;
 
 /* ---- In `prepare` ---------------------------------------------------------------------------- */
@@ -121,6 +125,9 @@ ECO_API const eco_layer *eco_setup_layer(const eco_setup *setup, int input);
 ECO_API const eco_layer *eco_setup_written(const eco_setup *setup, int output);
 /* The layers written so far, in order of name; NULL past the last. */
 ECO_API const eco_layer *eco_setup_available(const eco_setup *setup, size_t index);
+/* The names of all versions of those layers, such as "height@erosion", in the order written. The
+ * list ends with NULL. */
+ECO_API const char *const *eco_setup_versions(eco_setup *setup);
 /* The layer of that name written so far; NULL, with no error, if there is none. */
 ECO_API const eco_layer *eco_setup_find(const eco_setup *setup, const char *layer);
 
@@ -205,6 +212,9 @@ ECO_API const void *eco_call_input(eco_call *call, int input);
  * is set to an array in scratch, or to NULL for an optional input that nothing writes. */
 ECO_API bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count,
                              const int *inputs, const void **values);
+/* The same at the centres of a grid's cells. Only so can drawn layers be sampled. */
+ECO_API bool eco_call_sample_grid(eco_call *call, const eco_grid *grid, size_t count,
+                                  const int *inputs, const void **values);
 /* The same in a region stage, at the middles of some faces of its mesh. */
 ECO_API bool eco_call_sample_faces(eco_call *call, size_t face_count, const uint32_t *faces,
                                    size_t count, const int *inputs, const void **values);
@@ -281,7 +291,8 @@ ECO_API eco_file *eco_call_create(eco_call *call, const char *name);
  * name must belong to one tile, such as the one that holds the file's north-west corner. No tile
  * sees another's files: for what covers several, sample beyond `area` or leave it out. */
 ECO_API eco_file *eco_call_create_shared(eco_call *call, const char *name);
-/* The host reports a failed write, such as to a full disk; the export need not check. */
+/* The host reports a failed write, such as to a full disk; the export need not check. Steps of a
+ * parallel loop may write, each to files of its own. */
 ECO_API void eco_file_write(eco_file *file, const void *bytes, size_t size);
 /* As printf, with a point for decimals in any locale. */
 ECO_API void eco_file_print(eco_file *file, const char *format, ...) ECO_PRINTF(2, 3);
