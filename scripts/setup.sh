@@ -7,7 +7,7 @@ build_packages=(gcc libc6-dev cmake ninja-build pkg-config liblua5.4-dev libyaml
     libjansson-dev libpng-dev libstb-dev libdeflate-dev libmeshoptimizer-dev libcgif-dev)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${build_packages[@]}" libcmocka-dev python3-numpy python3-pil npm python3-yaml
-    python3-jsonschema locales)
+    python3-jsonschema locales gdal-bin pngcheck tiled)
 
 # A tool that came from elsewhere than its package will do.
 is_installed() {

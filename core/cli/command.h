@@ -143,7 +143,6 @@ typedef struct eco_variants {
 /* Draws each of the job's variants. Returns the last one's world, or NULL if any fails. */
 eco_world *eco_draw_variants(eco_job *job, eco_variants *drawn, const eco_listener *listener);
 
-
 /* ---- progress.c ------------------------------------------------------------------------------ */
 
 /* Requests made with the listener show their progress on a terminal. From here on, the signals that

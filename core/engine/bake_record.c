@@ -52,12 +52,12 @@ static json_t *describe(const eco_bake *bake, const eco_planned_export *first, e
     const eco_order *order = &first->order;
     json_t *record = eco_manifest_heading(&first->world->info, FORMAT, order->tiling.whole,
                                           &order->grid, report);
-    json_t *rest =
-        json_pack("{s:f, s:[II], s:o, s:o, s:s, s:o}", "tile_size", bake->tile_size, "tiles",
-                  (json_int_t)order->tiling.columns, (json_int_t)order->tiling.rows, "formats",
-                  eco_json_texts(bake->request.formats, bake->request.format_count), "layers",
-                  eco_json_texts(order->layers, order->layer_count), "version", ECO_VERSION,
-                  "format_fingerprints", describe_formats(&first->plan));
+    json_t *rest = json_pack(
+        "{s:f, s:[II], s:o, s:o, s:s, s:o, s:b}", "tile_size", bake->tile_size, "tiles",
+        (json_int_t)order->tiling.columns, (json_int_t)order->tiling.rows, "formats",
+        eco_json_texts(bake->request.formats, bake->request.format_count), "layers",
+        eco_json_texts(order->layers, order->layer_count), "version", ECO_VERSION,
+        "format_fingerprints", describe_formats(&first->plan), "default_pixels", order->loose_size);
     if (record && json_object_update(record, rest) != 0) {
         json_decref(record);
         record = NULL;
@@ -85,10 +85,15 @@ static void tell_difference(const eco_bake_folder *folder, const char *what, con
 /* Compares what the user chose. */
 static bool same_choices(const eco_bake_folder *folder, const json_t *found, const json_t *wanted,
                          eco_report *report) {
-    static const char *const choices[][2] = {{"world", "world"},   {"seed", "seed"},
-                                             {"area", "area"},     {"tile_size", "tile size"},
-                                             {"pixels", "pixels"}, {"formats", "exports"},
-                                             {"layers", "layers"}, {"version", "Ecotone version"}};
+    static const char *const choices[][2] = {{"world", "world"},
+                                             {"seed", "seed"},
+                                             {"area", "area"},
+                                             {"tile_size", "tile size"},
+                                             {"pixels", "pixels"},
+                                             {"formats", "exports"},
+                                             {"layers", "layers"},
+                                             {"default_pixels", "choice of default pixels"},
+                                             {"version", "Ecotone version"}};
     bool same = true;
     for (size_t i = 0; i < ECO_COUNT(choices); i++) {
         const json_t *there = json_object_get(found, choices[i][0]);

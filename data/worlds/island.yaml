@@ -15,7 +15,7 @@ worlds:
       unity: {ground: ground}
       unreal: {ground: ground}
       godot: {ground: ground}
-      gif: {frames: [points, triangles, paint@canvas, height@height, rain@showers, biome@biomes, color@color, map]}
+      gif: {frames: [paint@canvas, height@height, rain, biome@biomes, color@color, map]}
     stages:
       - {name: sites, use: poisson_sites, with: {count: $count, peak_spacing: 350}}
       - {name: points, use: wireframe, out: points, with: {points: true, outlines: false}}

@@ -41,9 +41,14 @@ static bool choose_labels(eco_setup *setup, eco_bundle *bundle) {
                          "with fewer in --set %s.weights=LAYER",
                          name, bundle->labels.count, ECO_MOST_WEIGHTS, setup->name);
     }
+    const eco_color *colors = eco_label_colors(setup, &bundle->labels);
     bundle->safe_names = ECO_TAKE(setup->arena, const char *, bundle->labels.count);
-    for (size_t i = 0; bundle->safe_names && i < bundle->labels.count; i++) {
+    bundle->colors = ECO_TAKE(setup->arena, const char *, bundle->labels.count);
+    for (size_t i = 0; colors && bundle->safe_names && bundle->colors && i < bundle->labels.count;
+         i++) {
         bundle->safe_names[i] = safe_name(setup->arena, bundle->labels.names[i], i);
+        bundle->colors[i] = eco_arena_format(setup->arena, "#%02x%02x%02x", colors[i].red,
+                                             colors[i].green, colors[i].blue);
     }
     return !eco_arena_failed(setup->arena);
 }
@@ -184,5 +189,6 @@ bool eco_writer_end(eco_writer *writer) {
     return eco_manifest_numbers(call, "area", area, ECO_COUNT(area)) &&
            eco_manifest_numbers(call, "origin", bundle->origin, 2) &&
            eco_manifest_numbers(call, "heights_found", found, 2) &&
-           eco_manifest_texts(call, "layers", bundle->labels.names, bundle->labels.count);
+           eco_manifest_texts(call, "layers", bundle->labels.names, bundle->labels.count) &&
+           eco_manifest_texts(call, "layer_colors", bundle->colors, bundle->labels.count);
 }

@@ -55,6 +55,7 @@ typedef struct eco_bundle {
     double blend;
     eco_labels labels;       /* that have weights; none if the world has no such layer */
     const char **safe_names; /* of those */
+    const char **colors;     /* likewise: "#rrggbb" */
     eco_selection points;
 } eco_bundle;
 

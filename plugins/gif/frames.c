@@ -9,8 +9,9 @@ static bool add_frame(eco_setup *setup, eco_film *film, const char *name, const 
                                 : eco_arena_format(setup->arena, "%s: %s", layer->name, stage),
                             eco_setup_input(setup, name, ECO_ON_DEMAND, setup->place),
                             layer->type == ECO_FIELD && strcmp(layer->name, "height") == 0,
-                            layer->type == ECO_LABELS ? eco_label_colors(setup, &layer->labels) : NULL,
- eco_setup_gradient(setup, ramp ? ramp : eco_get(setup->with, "ramp"))};
+                            layer->type == ECO_LABELS ? eco_label_colors(setup, &layer->labels)
+                                                      : NULL,
+                            eco_setup_gradient(setup, ramp ? ramp : eco_get(setup->with, "ramp"))};
     film->frames = eco_arena_grow(setup->arena, film->frames, film->frame_count, sizeof frame);
     if (!film->frames || frame.input < 0 || !frame.ramp) {
         return false;
@@ -88,7 +89,8 @@ static void paint_heights(const eco_film *film, const float *heights, const eco_
     find_light(&film->grid, heights, backdrop->light);
 }
 
-static bool paint_field(eco_call *call, const eco_gradient *ramp, const float *values, size_t count, eco_color *pixels) {
+static bool paint_field(eco_call *call, const eco_gradient *ramp, const float *values, size_t count,
+                        eco_color *pixels) {
     float *shares = ECO_TAKE(call->scratch, float, count);
     if (!shares) {
         return false;

@@ -96,7 +96,8 @@ static bool show_stages(reel *self) {
     eco_call *call = self->call;
     const eco_film *film = self->film;
     eco_color *before = ECO_TAKE(call->scratch, eco_color, self->count);
-    eco_backdrop backdrop = {ECO_TAKE(call->scratch, float, self->count), ECO_TAKE(call->scratch, eco_color, self->count)};
+    eco_backdrop backdrop = {ECO_TAKE(call->scratch, float, self->count),
+                             ECO_TAKE(call->scratch, eco_color, self->count)};
     bool chosen = call->order->layer_count > 0 || !eco_get(call->with, "frames")->defaulted;
     bool sound = before && backdrop.light && backdrop.sea;
     for (size_t i = 0; sound && i < self->count; i++) {
@@ -107,8 +108,7 @@ static bool show_stages(reel *self) {
         bool last = i + 1 == film->frame_count;
         sound = eco_call_progress(call, (double)i / (double)film->frame_count) &&
                 eco_paint_frame(call, film, &film->frames[i], &backdrop, self->pixels);
-        if (sound && (i == 0 || last || chosen ||
-                      differs(before, self->pixels, self->count))) {
+        if (sound && (i == 0 || last || chosen || differs(before, self->pixels, self->count))) {
             memcpy(before, self->pixels, self->count * sizeof *before);
             sound = show(self, film->frames[i].caption, last ? "hold" : "delay");
         }
@@ -181,7 +181,9 @@ static const eco_stage stage = {
         ECO_SEA_PARAM,
         ECO_GRADIENT_PARAM("ramp", "Other fields, from their least at 0 to their greatest at 1",
                            "field_ramp"),
-{"ramps", ECO_MAP, "By layer, a gradient in place of `ramp`", "{rain: rain_ramp}", .item = ECO_ITEM(ECO_REFERENCE, .flags = ECO_IN_PLACE, .kind = "gradients")}),
+        {"ramps", ECO_MAP, "By layer, a gradient in place of `ramp`",
+         "{rain: rain_ramp, moisture: rain_ramp}",
+         .item = ECO_ITEM(ECO_REFERENCE, .flags = ECO_IN_PLACE, .kind = "gradients")}),
     .state_size = sizeof(eco_film),
     .prepare = prepare,
     .run = run,

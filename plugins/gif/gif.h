@@ -23,7 +23,7 @@ typedef struct eco_frame_plan {
     const char *caption;
     int input;
     bool is_height;
-    const eco_color *colors; /* of labels */
+    const eco_color *colors;  /* of labels */
     const eco_gradient *ramp; /* of a field */
 } eco_frame_plan;
 
