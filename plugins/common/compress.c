@@ -128,7 +128,10 @@ static uint8_t *pack_piece(struct libdeflate_compressor *compressor, const uint8
                            size_t size, bool last, uint8_t *out) {
     size_t packed =
         libdeflate_deflate_compress(compressor, bytes, size, out, PIECE_ROOM - STORED_HEADER);
-    uint8_t *end = last && packed > 0 ? out + packed : leave_open(out, packed);
+    if (last && packed > 0) {
+        return out + packed;
+    }
+    uint8_t *end = leave_open(out, packed);
     if (end) {
         return end;
     }
@@ -195,15 +198,15 @@ uint8_t *eco_compress(const uint8_t *bytes, size_t size, const eco_parallel *par
     size_t pieces = (size + PIECE - 1) / PIECE;
     packing work = {bytes, size, malloc(ZLIB_HEADER + pieces * PIECE_ROOM + ZLIB_TRAILER),
                     calloc(bands, sizeof(size_t))};
-    work.starved = !work.packed || !work.sizes;
-    if (!work.starved) {
+    bool sound = work.packed && work.sizes;
+    if (sound) {
         eco_parallel_for(parallel, bands + 1, take_step, &work);
     }
-    if (work.starved) {
+    if (sound && !work.starved) {
+        *packed_size = join_bands(&work, bands);
+    } else {
         free(work.packed);
         work.packed = NULL;
-    } else {
-        *packed_size = join_bands(&work, bands);
     }
     free(work.sizes);
     return work.packed;
