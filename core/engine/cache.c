@@ -58,7 +58,7 @@ static eco_entry *drop(eco_cache *cache, eco_entry *entry, eco_entry *dropped) {
     leave_idle(cache, entry);
     withdraw(cache, entry);
     eco_arena_meter(entry->arena, NULL);
-    entry->older = dropped;
+    entry->next_in_bucket = dropped;
     return entry;
 }
 
@@ -67,7 +67,7 @@ static void unlock_and_destroy(eco_cache *cache, eco_entry *dropped) {
     pthread_mutex_unlock(&cache->lock);
     while (dropped) {
         eco_arena *arena = dropped->arena;
-        dropped = dropped->older;
+        dropped = dropped->next_in_bucket;
         eco_arena_destroy(arena);
     }
 }
