@@ -89,7 +89,9 @@ static void count_out(eco_arena *arena, size_t bytes) {
 static void free_block(eco_arena *arena, block *spare) {
     size_t size = spare->size;
     if (size >= HUGE_PAGE) {
-        /* The allocator may keep them, where no budget would count them. */
+        /* The allocator may keep them, where no budget would count them, or put one small thing in
+         * each, which would bring back a whole huge page. */
+        (void)madvise(spare, size, MADV_NOHUGEPAGE);
         (void)madvise(spare, size, MADV_DONTNEED);
     }
     free(spare);

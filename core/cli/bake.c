@@ -90,6 +90,20 @@ static void bake_world(eco_job *job, eco_world *world, double start) {
     }
 }
 
+/* Only an endless world needs a budget. Under one, a large bounded world would lose its region
+ * after every tile. */
+static eco_world *open_world(eco_job *job) {
+    job->options.most_regions = SIZE_MAX;
+    job->options.memory_bytes = SIZE_MAX;
+    eco_world *world = eco_job_world(job, job->operands[0]);
+    if (world && eco_world_describe(world)->region_size > 0) {
+        eco_world_close(world);
+        job->options.memory_bytes = eco_options_defaults().memory_bytes;
+        world = eco_job_world(job, job->operands[0]);
+    }
+    return world;
+}
+
 static void run(eco_job *job) {
     double start = eco_seconds();
     if (job->status && job->request.folder) {
@@ -100,10 +114,7 @@ static void run(eco_job *job) {
         eco_job_misuse(job, "bake needs the size of a tile: --tile METRES");
         return;
     }
-    /* The bake bounds its own memory, and a bounded world's one region must never be dropped. */
-    job->options.memory_bytes = SIZE_MAX;
-    job->options.most_regions = SIZE_MAX;
-    eco_world *world = eco_job_world(job, job->operands[0]);
+    eco_world *world = open_world(job);
     if (world && job->status) {
         job->request.folder = eco_job_folder(job, world, "-bake");
         inspect(job, start);

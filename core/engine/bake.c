@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-enum { KEPT_REGION_BYTES = 512 << 20, KEPT_OTHER_BYTES = 16 << 20, MOST_TILES_NAMED = 10 };
+enum { KEPT_MINOR_BYTES = 16 << 20, MOST_TILES_NAMED = 10 };
 
 /* What all the lanes together may hold, unless one tile is more. */
 #define LANE_PIXELS (4096.0 * 4096)
@@ -68,10 +68,7 @@ static bool write_tile(baking *self, const eco_tile *tile, const eco_tiling *til
     bool written = plan_tile(&planned, self->world, self->bake, tiling, report) &&
                    eco_export_write(&planned, eco_output_to_tile(tile, report), &listener);
     eco_export_release(&planned);
-    eco_cache_shed(self->world->cache, ECO_MINOR, KEPT_OTHER_BYTES);
-    if (self->world->info.region_size > 0) {
-        eco_cache_shed(self->world->cache, ECO_MAJOR, KEPT_REGION_BYTES);
-    }
+    eco_cache_shed(self->world->cache, KEPT_MINOR_BYTES);
     return written;
 }
 

@@ -1,5 +1,6 @@
 /* A region that two shards touch is simulated twice, so in an endless world each shard gets one
- * nearly square block: the tiles are cut into bands of rows, and each band into runs of columns. In
+ * nearly square block: the tiles are cut into bands of rows, and each band into runs of columns.
+ * Straight cuts cross no more regions than the tiles along a cut by their outlines would. In
  * other worlds the shards take tiles in turn, which evens out the cost of land and sea.
  *
  * The walk goes back and forth along strips a few regions deep, so that a region stays in the cache

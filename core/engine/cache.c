@@ -17,8 +17,8 @@ struct eco_cache {
     pthread_mutex_t lock;
     eco_pool *pool;
     size_t budget;
-    size_t room; /* for the meter's bytes */
-    size_t idle_bytes[ECO_WORTH_COUNT];
+    size_t room;          /* for the meter's bytes */
+    size_t idle_bytes[2]; /* by whether they are minor */
     size_t peak;
     size_t count;
     size_t bucket_count; /* a power of two */
@@ -42,7 +42,7 @@ static void withdraw(eco_cache *cache, const eco_entry *entry) {
 static void leave_idle(eco_cache *cache, eco_entry *entry) {
     entry->older->newer = entry->newer;
     entry->newer->older = entry->older;
-    cache->idle_bytes[entry->worth] -= eco_arena_size(entry->arena);
+    cache->idle_bytes[entry->minor] -= eco_arena_size(entry->arena);
 }
 
 static void join_idle(eco_cache *cache, eco_entry *entry) {
@@ -50,7 +50,7 @@ static void join_idle(eco_cache *cache, eco_entry *entry) {
     entry->older = cache->idle.older;
     entry->older->newer = entry;
     cache->idle.older = entry;
-    cache->idle_bytes[entry->worth] += eco_arena_size(entry->arena);
+    cache->idle_bytes[entry->minor] += eco_arena_size(entry->arena);
 }
 
 /* Takes an idle entry out of the cache, and puts it before the list `dropped`. */
@@ -83,12 +83,12 @@ static void evict_and_unlock(eco_cache *cache) {
     unlock_and_destroy(cache, dropped);
 }
 
-void eco_cache_shed(eco_cache *cache, eco_worth worth, size_t keep) {
+void eco_cache_shed(eco_cache *cache, size_t keep) {
     eco_entry *dropped = NULL;
     pthread_mutex_lock(&cache->lock);
-    for (eco_entry *entry = cache->idle.newer; cache->idle_bytes[worth] > keep;
+    for (eco_entry *entry = cache->idle.newer; cache->idle_bytes[true] > keep;
          entry = entry->newer) {
-        dropped = entry->worth == worth ? drop(cache, entry, dropped) : dropped;
+        dropped = entry->minor ? drop(cache, entry, dropped) : dropped;
     }
     unlock_and_destroy(cache, dropped);
 }
@@ -135,7 +135,7 @@ void eco_cache_count(eco_cache *cache, eco_arena *arena) {
 eco_memory eco_cache_memory(eco_cache *cache) {
     pthread_mutex_lock(&cache->lock);
     eco_memory memory = {cache->budget, cache->meter.bytes,
-                         cache->idle_bytes[ECO_MAJOR] + cache->idle_bytes[ECO_MINOR], cache->peak};
+                         cache->idle_bytes[false] + cache->idle_bytes[true], cache->peak};
     pthread_mutex_unlock(&cache->lock);
     memory.peak = memory.used > memory.peak ? memory.used : memory.peak;
     return memory;

@@ -9,13 +9,10 @@
 
 typedef struct eco_cache eco_cache;
 
-/* Regions are few and slow to make. All else, such as a square of trees, is minor. */
-typedef enum eco_worth { ECO_MAJOR, ECO_MINOR, ECO_WORTH_COUNT } eco_worth;
-
 typedef struct eco_entry {
     const void *value; /* NULL if building it failed */
     eco_arena *arena;  /* holds the value */
-    eco_worth worth;   /* set by whoever builds it */
+    bool minor;        /* quick to make again, as a square of trees is; set by whoever builds it */
     atomic_bool done;
 
     /* The cache's own, under its lock. */
@@ -34,8 +31,8 @@ void eco_cache_destroy(eco_cache *cache);
 /* Counts an arena against the budget, until it is destroyed, which must be before the cache is. */
 void eco_cache_count(eco_cache *cache, eco_arena *arena);
 eco_memory eco_cache_memory(eco_cache *cache);
-/* Of the entries of one worth that have no pins, drops all but the newest `keep` bytes. */
-void eco_cache_shed(eco_cache *cache, eco_worth worth, size_t keep);
+/* Of the minor entries that have no pins, drops all but the newest `keep` bytes. */
+void eco_cache_shed(eco_cache *cache, size_t keep);
 
 /* Pins the entry for `key`; NULL when out of memory. If `*fresh`, the caller must build it and
  * call eco_cache_fill. If not, another thread has, or will set `done` through the pool. */

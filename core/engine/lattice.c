@@ -95,7 +95,7 @@ const void *eco_call_lattice(eco_call *call, int input, const eco_lattice *latti
     }
     size_t size = eco_value_size(order.version->layer.type);
     char *values = eco_arena_take(call->scratch, columns * rows, size);
-    eco_cell cell = {order.version->node, .context = &order, .worth = ECO_MINOR};
+    eco_cell cell = {order.version->node, .context = &order, .minor = true};
     double identity[] = {lattice->pitch_x, lattice->pitch_z, (double)order.version->slot,
                          order.version->reading};
     eco_digest_bytes(&cell.lattice, identity, sizeof identity);

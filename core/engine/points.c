@@ -41,7 +41,7 @@ static void obtain_tile(eco_worker *worker, const void *context, size_t index) {
                      {0},
                      range->column + (int64_t)(index % range->columns),
                      range->row + (int64_t)(index / range->columns),
-                     .worth = ECO_MINOR};
+                     .minor = true};
     range->entries[index] = eco_worker_obtain(worker, &cell, run_feature_tile);
 }
 

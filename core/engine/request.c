@@ -265,7 +265,7 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
             const void *value = make(worker, cell, entry->arena);
             worker->home = home;
             eco_arena_rewind(worker->scratch, scratch);
-            entry->worth = cell->worth;
+            entry->minor = cell->minor;
             eco_cache_fill(world->cache, entry, value);
         } else if (!entry->done) {
             const eco_node *charged = eco_worker_charge(worker, NULL);

@@ -106,7 +106,7 @@ typedef struct eco_cell {
     int64_t column;
     int64_t row;
     const void *context; /* for the maker */
-    eco_worth worth;
+    bool minor;          /* see eco_entry */
 } eco_cell;
 
 /* Returns NULL after eco_worker_fail. The value may outlive the world, its plan and its plugins, so

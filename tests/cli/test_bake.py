@@ -42,6 +42,9 @@ static const eco_stage mosaic = {
     .params = ECO_PARAMS({"mark", ECO_NUMBER, "Any number", "2"})};
 ECO_PLUGIN("mosaic", .stages = ECO_STAGES(&mosaic));
 """
+SMALL_REGIONS = [f"--set=worlds.endless.{setting}" for setting in [
+    "sites.grid=48", "stages.coarse_uplift.sites.grid=24", "stages.coarse_shape.sites.grid=24",
+    "stages.wind.sites.grid=8"]]
 
 
 class Case(small_world.Case):
@@ -144,6 +147,10 @@ class Shards(Case):
 
     def test_four_at_once_equal_one_bake(self):
         self.check_four(*self.long, *self.mosaic())
+
+    def test_four_blocks_of_an_endless_world_equal_one_bake(self):
+        self.check_four("endless", "--area", "-9000,-6000,18000,12000", "--tile", 3000,
+                        "--pixels", 16, "--export", "npy,geojson", *SMALL_REGIONS)
 
     def test_folders_can_be_copied_together(self):
         self.bake(*self.small, into="whole")

@@ -36,9 +36,9 @@ typedef struct eco_tally {
  * A tile appears whole or not at all, and those that are finished stay if the call fails. The tally
  * is set even then.
  *
- * So that memory does not grow with the area, it drops from the world's cache all but the latest
- * 512 MiB of an endless world's regions, and all but the latest 16 MiB of other results than
- * regions. With a smaller `memory_bytes` than that, regions are simulated more often. */
+ * Regions stay in the world's cache as long as `memory_bytes` allows, which should hold a dozen of
+ * an endless world's, or a bounded world's one. Of all other results it leaves only the latest 16
+ * MiB. */
 ECO_API bool eco_world_bake(eco_world *world, const eco_bake *bake, eco_tally *tally,
                             const eco_listener *listener);
 
