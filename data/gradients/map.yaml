@@ -2,17 +2,18 @@
 gradients:
   sea_water:                      # by depth in metres
     keys:
-      - [0, "#6fb3c8"]
-      - [2, "#529ec0"]
-      - [8, "#418cb7"]
-      - [25, "#3279aa"]
-      - [80, "#255f97"]
-      - [220, "#1b4a80"]
+      - [0, "#68aaae"]
+      - [1.5, "#4892a4"]
+      - [5, "#347b9a"]
+      - [14, "#2a688f"]
+      - [40, "#225a84"]
+      - [100, "#1c4a74"]
+      - [220, "#173e66"]
   fresh_water:
     keys:
-      - [0, "#3f86b8"]
-      - [3, "#377cb0"]
-      - [25, "#2a649b"]
+      - [0, "#4a8cae"]
+      - [3, "#357398"]
+      - [25, "#24557a"]
   height_tint:                    # by height, for a world with no colours of its own
     keys:
       - [0, "#86ab6c"]

@@ -4,6 +4,11 @@ worlds:
     size: 16384
     sites: {grid: 1024}           # 16 m apart
     height_range: [-250, 1800]
+    params:
+      season: {default: summer, choices: [spring, summer, autumn, winter],
+               help: Changes the colours and the snow line}
+    exports:
+      glb: {season: $season}
     stages:
       # ---- Landforms: a rough shape, which rivers then carve ----
 
@@ -82,6 +87,8 @@ worlds:
       - {name: basins, use: basins, with: {share: 0.02}}   # lakes, on 2% of the land
       # Biomes go by the lie of the land, not by every bump and river bank.
       - {name: lie, use: slope, with: {step: 12}}
+      - {name: exposure, use: exposure, with: {step: 56}}
+      - {name: smooth_height, use: formula, out: smooth_height, with: {lua: height}}
       - {name: gullies, use: gullies}   # what is finer than the sites, for close views
 
       # ---- Climate: a whole continent's, squeezed into 16 km ----
@@ -91,10 +98,22 @@ worlds:
         use: formula
         out: latitude
         with: {lua: "z / 16384"}
-      - name: anomaly             # its finest octaves fray the borders of biomes
+      - name: ribs                # m: above 0 between gullies, below 0 in them
+        use: formula
+        out: ribs
+        with: {lua: "height - smooth_height"}
+      - name: fray                # from thickets down to tufts: it makes every border ragged
         use: noise
+        out: fray
+        with: {wavelength: 90, octaves: 7, gain: 0.72, range: [-1, 1]}
+      - name: patchiness          # clearings where it is high, and copses where it is low
+        use: noise
+        out: patchiness
+        with: {wavelength: 850, octaves: 3, gain: 0.8, range: [-1, 1]}
+      - name: anomaly             # °C: warm and cold districts, and sunny and shady slopes
+        use: formula
         out: anomaly
-        with: {wavelength: 2600, octaves: 9, gain: 0.62, range: [-3.5, 3.5]}
+        with: {lua: "3.2 * noise('districts', 2600, 2) + 1.3 * sunward + 0.9 * fray"}
       - name: temperature         # twice Earth's lapse, so that these low peaks hold snow
         use: temperature
         in: {height: altitude}
@@ -105,17 +124,43 @@ worlds:
         sites: {grid: 160}
         with: {wind: 250, raininess: 1250, uplift_rain: 2600, ceiling: 1700, rain_shadow: 0.8,
                drying: 26000}
-      - name: showers
+      - name: showers             # the warm south has districts of drought
         use: formula
         out: rain
-        with: {lua: "rain * (1 + 0.4 * noise('broad', 2800, 4) + 0.13 * noise('fine', 190, 5))"}
+        with:
+          lua: >
+            rain * (1.1 + 0.35 * noise("broad", 2800, 2)
+                    - math.clamp(4 * latitude - 1.8, 0, 1)
+                      * math.clamp(2 * noise("drought", 5200, 2) + 0.2, 0, 0.68))
 
       # ---- Water and life ----
 
       - {name: rivers, use: rivers, with: {width: 12, source_area: 200000}}
+      - name: shelter             # hollows and shady slopes keep their rain, and so their woods
+        use: formula
+        out: rain
+        with: {lua: "rain * (1 + 0.2 * hollow - 0.16 * sunward + 0.22 * fray)"}
       - {name: whittaker, use: table, with: {table: whittaker}}
-      - {name: biomes, use: biomes, with: {blend: 102, edge: 0.45}}
+      - {name: biomes, use: biomes, with: {blend: 102, edge: 0.5, season: $season}}
+
+      # ---- The look of the ground. Nothing here moves a biome, a tree or a river ----
+
+      - name: mottle              # paler and browner in patches, and lusher between them
+        use: paint
+        with:
+          color: "#9c958c"
+          tint: true
+          share: "0.6 * patchiness - 0.55 * fray"
+      - name: scour               # snow lingers in gullies, and blows off the ribs between them
+        use: formula
+        out: scour
+        with: {lua: "0.55 * ribs + fray"}
+      - {name: snow, use: snow, with: {season: $season}}
+
       - {name: slope, use: slope}
       - {name: trees, use: scatter}
       - {name: shores, use: shores}
-      - {name: map, use: shade, with: {strength: 0.9}}
+      - name: map
+        use: shade
+        with: {season: $season, canopy: true, grain: 0.14, clarity: 1.6, surf: 0.9,
+               shadow: "#455266"}

@@ -1,6 +1,7 @@
 /* Biomes with `where` or `suits` claim ground: by priority, then score, then name. */
 #include "claims.h"
 
+#include <ecotone/season.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -351,7 +352,8 @@ const eco_stage eco_claims_step = {
          "0", "[0, 1]"},
         {"shore", ECO_NUMBER,
          "Where there is `water_distance`, relief fades out within this of water", "40", "(0, 1e6]",
-         "m"}),
+         "m"},
+        ECO_SEASON_PARAM),
     .state_size = sizeof(state),
     .prepare = prepare,
     .run = run,

@@ -38,6 +38,11 @@ static const eco_kind biome_kind = {
         {"worlds", ECO_LIST, "The worlds that it joins, and with them those that extend them",
          .item = ECO_ITEM(ECO_REFERENCE, .kind = "worlds")},
         {"color", ECO_COLOR, "Of its ground, unshaded", "\"#808080\""},
+        {"edge", ECO_NUMBER, "In place of the `edge` of the stage `biomes`, on its own ground",
+         NULL, "[0, 1]"},
+        {"patches", ECO_LIST,
+         "Coats of colour on its own ground, in order, as the stage `paint` lays them", NULL,
+         "[0, 16]", .item = ECO_ITEM(ECO_RECORD, .fields = eco_coat_params)},
         {"tile", ECO_CHOICE,
          "The pattern of its ground in a map of tiles; by default, what its colour suggests",
          .choices = "grass leaves sand mud rock snow water"},
@@ -57,5 +62,8 @@ static const eco_kind biome_kind = {
     .check = check_biome,
 };
 
-ECO_PLUGIN("biomes", .stages = ECO_STAGES(&eco_table_stage, &eco_nearest_stage, &eco_claims_step),
-           .kinds = ECO_KINDS(&biome_kind, &eco_table_kind));
+ECO_PLUGIN("biomes",
+           .stages = ECO_STAGES(&eco_table_stage, &eco_nearest_stage, &eco_claims_step,
+                                &eco_paint_stage),
+           .kinds = ECO_KINDS(&biome_kind, &eco_table_kind, &eco_season_kind,
+                              &eco_biome_seasons_kind, &eco_species_seasons_kind));

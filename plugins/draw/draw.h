@@ -1,8 +1,7 @@
 #ifndef DRAW_H
 #define DRAW_H
 
-#include <ecotone/plugin.h>
-#include <math.h>
+#include "light.h"
 
 /* The steps of the stage "shade". */
 extern const eco_stage eco_shade_step;
@@ -10,16 +9,6 @@ extern const eco_stage eco_marks_step;
 
 extern const eco_stage eco_stroke_stage;
 extern const eco_stage eco_wireframe_stage;
-
-/* A unit vector toward the sun. */
-typedef struct eco_sun {
-    float east;
-    float south;
-    float up;
-} eco_sun;
-
-/* From the stage's parameters. */
-eco_sun eco_sun_of(const eco_value *with);
 
 /* The pixels along one axis whose centres lie from `low` to `high`: first up to before last. */
 typedef struct eco_pixel_span {

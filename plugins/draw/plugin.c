@@ -1,11 +1,14 @@
 /* Draws the map. */
 #include "draw.h"
 
-eco_sun eco_sun_of(const eco_value *with) {
+eco_light eco_light_of(const eco_value *with) {
     double bearing = eco_number(with, "sun") * ECO_PI / 180;
     double height = eco_number(with, "sun_height") * ECO_PI / 180;
-    return (eco_sun){(float)(eco_sin(bearing) * eco_cos(height)),
-                     (float)(-eco_cos(bearing) * eco_cos(height)), (float)eco_sin(height)};
+    return (eco_light){{(float)(eco_sin(bearing) * eco_cos(height)),
+                        (float)(-eco_cos(bearing) * eco_cos(height)), (float)eco_sin(height)},
+                       (float)eco_number(with, "exaggeration"),
+                       (float)eco_number(with, "strength"),
+                       eco_rgb_scale(eco_rgb_load(&eco_get(with, "shadow")->color), 1 / 255.0F)};
 }
 
 static size_t count_below(const double *centres, size_t count, double limit) {

@@ -1,6 +1,19 @@
 /* Hill shading. */
 #include "shade.h"
 
+#include <ecotone/season.h>
+
+static eco_noise texture(const eco_setup *setup, double wavelength, int octaves) {
+    eco_noise noise = eco_noise_defaults();
+    noise.stream = setup->stream;
+    noise.wavelength = wavelength;
+    noise.octaves = octaves;
+    noise.gain = 0.8;
+    noise.period_x = setup->extent.wraps ? setup->extent.area.width : 0;
+    noise.period_z = setup->extent.wraps ? setup->extent.area.depth : 0;
+    return noise;
+}
+
 static bool prepare(eco_setup *setup, void *context) {
     eco_shading *self = context;
     const eco_value *with = setup->with;
@@ -10,20 +23,22 @@ static bool prepare(eco_setup *setup, void *context) {
         return false;
     }
     setup->margin = 1;
-    *self = (eco_shading){
-        .sun = eco_sun_of(with),
-        .exaggeration = (float)eco_number(with, "exaggeration"),
-        .strength = (float)eco_number(with, "strength"),
-        .shadow = eco_rgb_scale(eco_rgb_load(&eco_get(with, "shadow")->color), 1 / 255.0F),
-        .ice = eco_rgb_load(&eco_get(with, "ice")->color),
-        .tint = eco_setup_gradient(setup, eco_get(with, "tint")),
-        .sea = eco_setup_gradient(setup, eco_get(with, "sea")),
-        .fresh = eco_setup_gradient(setup, eco_get(with, "fresh")),
-        .river_label = rivers && kinds ? eco_label_find(&kinds->labels, "river") : -1};
-    return self->tint && self->sea && self->fresh;
+    *self = (eco_shading){.light = eco_light_of(with),
+                          .clarity = (float)eco_number(with, "clarity"),
+                          .surf = (float)eco_number(with, "surf"),
+                          .grain = (float)eco_number(with, "grain"),
+                          .ripples = texture(setup, 24, 6),
+                          .specks = texture(setup, 3, 5),
+                          .ice = eco_rgb_load(&eco_get(with, "ice")->color),
+                          .tint = eco_setup_gradient(setup, eco_get(with, "tint")),
+                          .sea = eco_setup_gradient(setup, eco_get(with, "sea")),
+                          .fresh = eco_setup_gradient(setup, eco_get(with, "fresh")),
+                          .river_label =
+                              rivers && kinds ? eco_label_find(&kinds->labels, "river") : -1};
+    return self->tint && self->sea && self->fresh && eco_plan_canopies(setup, self);
 }
 
-/* Every input is of 4-byte values but the kind of water, which is never trimmed. */
+/* Every input is of 4-byte values but the labels, which are never trimmed. */
 void *eco_trim(const eco_call *call, int input, void *out) {
     size_t length = call->batch.columns * sizeof(float);
     size_t stride = length + 2 * sizeof(float);
@@ -35,7 +50,7 @@ void *eco_trim(const eco_call *call, int input, void *out) {
 }
 
 typedef struct lighting {
-    eco_shading look;
+    eco_light light;
     float per_column; /* from a difference of two pixels' heights to a slope */
     float per_row;
 } lighting;
@@ -46,31 +61,32 @@ ECO_KERNEL(light_row,
     const float *north = height + 1;
     const float *middle = height + columns + 2;
     const float *south = middle + columns + 3;
-    eco_sun sun = at.look.sun;
     for (size_t i = 0; i < columns; i++) {
-        float east_slope = (middle[i + 2] - middle[i]) * at.per_column;
-        float south_slope = (south[i] - north[i]) * at.per_row;
-        float slope = sqrtf(east_slope * east_slope + south_slope * south_slope);
-        /* Gentle slopes are exaggerated most, so that plains show their swells and cliffs do not
-         * turn black. */
-        float lift = 0.9F + at.look.exaggeration / (1 + 8 * slope);
-        float upright = 1 / sqrtf(1 + lift * lift * slope * slope);
-        float facing =
-            (sun.up - lift * (east_slope * sun.east + south_slope * sun.south)) * upright;
-        /* 0 on level ground. The sky lights steep faces less, whichever way they turn. */
-        float light = (0.8F * (facing - sun.up) / sun.up + 0.2F * (upright - 1)) * at.look.strength;
-        /* Shadows deepen ever more slowly, and so keep their detail. */
-        float dark = eco_max(-light, 0);
-        dark = dark / sqrtf(0.6F + dark * dark);
-        float bright = eco_max(light, 0);
-        eco_rgb ground = eco_rgb_load(&colors[i]);
-        eco_rgb lit = {ground.red * eco_mix(1, at.look.shadow.red, dark),
-                       ground.green * eco_mix(1, at.look.shadow.green, dark),
-                       ground.blue * eco_mix(1, at.look.shadow.blue, dark)};
-        lit = eco_rgb_mix(eco_rgb_scale(lit, 1 + 0.3F * bright), (eco_rgb){255, 246, 220},
-                          0.36F * bright);
-        eco_rgb_store(&colors[i], lit);
+        eco_rgb gain = eco_hill_gain(&at.light, (middle[i + 2] - middle[i]) * at.per_column,
+                                     (south[i] - north[i]) * at.per_row);
+        eco_rgb_store(&colors[i], eco_rgb_times(eco_rgb_load(&colors[i]), gain));
     }
+}
+
+ECO_KERNEL(speckle, (const float *specks, float grain, size_t count, eco_color *restrict colors),
+           (specks, grain, count, colors)) {
+    for (size_t i = 0; i < count; i++) {
+        eco_rgb_store(&colors[i], eco_rgb_scale(eco_rgb_load(&colors[i]), 1 + grain * specks[i]));
+    }
+}
+
+/* It fades out on pixels that are too large to show it as anything but static. */
+static bool draw_grain(eco_call *call, const eco_shading *self) {
+    float grain = self->grain * eco_smoothstep(3, 0.3F, (float)eco_pixel_size(call));
+    if (grain == 0) {
+        return true;
+    }
+    float *specks = ECO_TAKE(call->scratch, float, call->batch.count);
+    if (specks) {
+        eco_noise_sample(&self->specks, &call->batch, specks);
+        speckle(specks, grain, call->batch.count, call->out[0]);
+    }
+    return specks != NULL;
 }
 
 static bool draw_ground(eco_call *call, const eco_shading *self) {
@@ -84,9 +100,12 @@ static bool draw_ground(eco_call *call, const eco_shading *self) {
         }
         eco_gradient_colors(self->tint, height, call->batch.count, out);
     }
+    if (!draw_grain(call, self) || !eco_draw_canopy(call, self)) {
+        return false;
+    }
     size_t columns = call->batch.columns;
-    lighting at = {*self, (float)(0.5 / call->pixel_width), (float)(0.5 / call->pixel_depth)};
-    for (size_t row = 0; self->strength > 0 && row < call->batch.rows; row++) {
+    lighting at = {self->light, (float)(0.5 / call->pixel_width), (float)(0.5 / call->pixel_depth)};
+    for (size_t row = 0; self->light.strength > 0 && row < call->batch.rows; row++) {
         light_row(at, (const float *)call->in[HEIGHT] + row * (columns + 2), columns,
                   out + row * columns);
     }
@@ -108,7 +127,8 @@ const eco_stage eco_shade_step = {
                   {"water_kind", ECO_LABELS, "Tells rivers from other water", ECO_OPTIONAL},
                   {"water_level", ECO_FIELD, "Without it, all water is sea", ECO_OPTIONAL},
                   {"rivers", ECO_LINES, "Drawn however thin they are", ECO_OPTIONAL},
-                  {"ice", ECO_FIELD, "How much of the water is frozen, from 0 to 1", ECO_OPTIONAL}),
+                  {"ice", ECO_FIELD, "How much of the water is frozen, from 0 to 1", ECO_OPTIONAL},
+                  {"biome", ECO_LABELS, "For the canopy", ECO_OPTIONAL}),
     .outputs = ECO_PORTS({"ground", ECO_COLORS, "The map without its marks", ECO_PRIVATE}),
     .params = ECO_PARAMS(
         {"sun", ECO_NUMBER, "Where the light comes from, clockwise from north", "315",
@@ -124,7 +144,17 @@ const eco_stage eco_shade_step = {
          .kind = "gradients"},
         {"fresh", ECO_REFERENCE, "Lakes and rivers by their depth", "fresh_water",
          .flags = ECO_IN_PLACE, .kind = "gradients"},
-        {"ice", ECO_COLOR, "Frozen water", "\"#dfe9f0\""},
+        {"grain", ECO_NUMBER, "Close up, how much the ground's brightness varies from tuft to tuft",
+         "0", "[0, 1]"},
+        {"clarity", ECO_NUMBER, "Close up, the bed shows through water of about this depth", "0",
+         "[0, 1000]", "m"},
+        {"surf", ECO_NUMBER,
+         "Close up, water has ripples, and the sea breaks in less than this depth", "0",
+         "[0, 1000]", "m"},
+        {"ice", ECO_COLOR, "Frozen water, foam, and snow on trees", "\"#dfe9f0\""},
+        ECO_SEASON_PARAM,
+        {"canopy", ECO_BOOLEAN, "Until single trees fade in, draw each biome's `trees` as a canopy",
+         "false"},
         {"marks_below", ECO_NUMBER, "Trees fade in as pixels get smaller than this", "4",
          "[0, 1e6]", "m"},
         {"undergrowth", ECO_LIST, "Further layers of points, drawn in order under the trees", "[]",

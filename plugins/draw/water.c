@@ -75,17 +75,61 @@ ECO_KERNEL(pour, (flood water, size_t count, eco_color *restrict out), (water, c
     }
 }
 
-ECO_KERNEL(freeze,
-           (const float *cover, const float *frozen, eco_rgb ice, size_t count,
-            eco_color *restrict out),
-           (cover, frozen, ice, count, out)) {
+ECO_KERNEL(freeze, (const float *frozen, eco_rgb ice, size_t count, eco_color *restrict water),
+           (frozen, ice, count, water)) {
     for (size_t i = 0; i < count; i++) {
-        eco_rgb_store(&out[i], eco_rgb_mix(eco_rgb_load(&out[i]), ice,
-                                           cover[i] * eco_clamp(frozen[i], 0, 1)));
+        eco_rgb_store(&water[i],
+                      eco_rgb_mix(eco_rgb_load(&water[i]), ice, eco_clamp(frozen[i], 0, 1)));
     }
 }
 
-static const float *find_cover(eco_call *call, const eco_shading *self) {
+/* Even the shallowest water hides some of its bed, or it would have no shore. */
+ECO_KERNEL(show_bed,
+           (const float *depths, float clarity, float close, size_t count, float *restrict cover),
+           (depths, clarity, close, count, cover)) {
+    for (size_t i = 0; i < count; i++) {
+        float murk = 1 + depths[i] / clarity;
+        cover[i] *= 1 - 0.65F * close / (murk * murk);
+    }
+}
+
+typedef struct swell {
+    const float *depths;
+    const float *salt;
+    const float *ripples;
+    eco_rgb foam;
+    float surf;
+    float close;
+} swell;
+
+/* Breakers follow the depth's contours, torn by the ripples. */
+ECO_KERNEL(stir, (swell waves, size_t count, eco_color *restrict out), (waves, count, out)) {
+    for (size_t i = 0; i < count; i++) {
+        float ripple = waves.ripples[i];
+        float out_to_sea = sqrtf(eco_min(waves.depths[i] / waves.surf, 1));
+        float phase = 3 * out_to_sea + 0.3F * ripple + 1;
+        float behind = phase - (float)(int32_t)phase;
+        float crest =
+            eco_smoothstep(0, 0.06F, behind) * eco_smoothstep(0.6F + 0.9F * ripple, -0.5F, behind);
+        float foam = eco_min(4 * crest * (1 - out_to_sea), 0.85F) * waves.salt[i];
+        float strength = waves.depths[i] > 0 ? waves.close : 0;
+        eco_rgb water = eco_rgb_scale(eco_rgb_load(&out[i]), 1 + 0.07F * strength * ripple);
+        eco_rgb_store(&out[i], eco_rgb_mix(water, waves.foam, strength * foam));
+    }
+}
+
+static bool draw_surf(eco_call *call, const eco_shading *self, const float *depths,
+                      const float *salt, float close) {
+    float *ripples = ECO_TAKE(call->scratch, float, call->batch.count);
+    if (ripples) {
+        eco_noise_sample(&self->ripples, &call->batch, ripples);
+        stir((swell){depths, salt, ripples, self->ice, self->surf, close}, call->batch.count,
+             call->out[0]);
+    }
+    return ripples != NULL;
+}
+
+static float *find_cover(eco_call *call, const eco_shading *self) {
     size_t columns = call->batch.columns;
     size_t padded = (columns + 2) * (call->batch.rows + 2);
     float *depths = ECO_TAKE(call->scratch, float, padded);
@@ -103,7 +147,7 @@ static const float *find_cover(eco_call *call, const eco_shading *self) {
 
 bool eco_draw_water(eco_call *call, const eco_shading *self) {
     size_t count = call->batch.count;
-    const float *cover = find_cover(call, self);
+    float *cover = find_cover(call, self);
     float *salt = call->in[WATER_LEVEL] ? eco_trimmed(call, WATER_LEVEL)
                                         : ECO_CLEAR(call->scratch, float, count);
     if (!cover || !salt) {
@@ -127,9 +171,18 @@ bool eco_draw_water(eco_call *call, const eco_shading *self) {
     if (found & ANY_FRESH) {
         eco_gradient_colors(self->fresh, depths, count, fresh);
     }
-    pour((flood){cover, salt, sea, fresh}, count, call->out[0]);
-    if (frozen) {
-        freeze(cover, frozen, self->ice, count, call->out[0]);
+    bool icy = frozen && eco_span_of_field(frozen, count).max > 0;
+    if (icy) {
+        freeze(frozen, self->ice, count, sea);
     }
-    return true;
+    if (icy && fresh != sea) {
+        freeze(frozen, self->ice, count, fresh);
+    }
+    /* Strokes have no depth, so the bed is hidden by the time that they stand in for rivers. */
+    float close = eco_smoothstep((float)FINEST_STROKED, 1, (float)eco_pixel_size(call));
+    if (self->clarity > 0 && close > 0) {
+        show_bed(depths, self->clarity, close, count, cover);
+    }
+    pour((flood){cover, salt, sea, fresh}, count, call->out[0]);
+    return self->surf == 0 || close == 0 || draw_surf(call, self, depths, salt, close);
 }

@@ -39,9 +39,8 @@ ECO_KERNEL(lay_over,
     for (size_t i = 0; i < count; i++) {
         eco_rgb below = eco_rgb_load(&under[i]);
         eco_rgb above = eco_rgb_load(&over[i]);
-        eco_rgb product = {below.red * above.red, below.green * above.green,
-                           below.blue * above.blue};
-        above = eco_rgb_mix(above, eco_rgb_scale(product, 1 / 255.0F), multiplies);
+        above =
+            eco_rgb_mix(above, eco_rgb_scale(eco_rgb_times(below, above), 1 / 255.0F), multiplies);
         eco_rgb_store(&out[i], eco_rgb_mix(below, above, eco_clamp(share[i], 0, 1)));
     }
 }

@@ -122,16 +122,16 @@ static bool read_model(eco_setup *setup, eco_look *look) {
 
 /* What is not a species is marked by a white stone. */
 static eco_look look_of(eco_setup *setup, const char *name) {
-    const eco_value *color = eco_setup_key(setup, "species", name, "color");
     const eco_value *shape = eco_setup_key(setup, "species", name, "shape");
     const eco_value *height = eco_setup_key(setup, "species", name, "height");
     const eco_value *width = eco_setup_key(setup, "species", name, "width");
-    if (!color || !shape || !height || !width) {
+    if (!shape || !height || !width) {
         return (eco_look){name, {255, 255, 255, 255}, "rock", 1, 1};
     }
+    eco_foliage foliage = eco_foliage_in_season(setup, name);
     return (eco_look){name,
-                      color->color,
-                      shape->text,
+                      foliage.color,
+                      foliage.bare ? "bare" : shape->text,
                       (float)height->number,
                       (float)width->number,
                       eco_setup_key(setup, "species", name, "model")};

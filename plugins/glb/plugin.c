@@ -28,7 +28,7 @@ static const eco_stage stage = {
         {"max_points", ECO_INTEGER,
          "A layer with more is thinned to this: 200000, or 10000 without instancing", NULL,
          "[0, 1e9]"},
-        ECO_GROUND_PARAM, ECO_TINT_PARAM, ECO_SEA_PARAM, ECO_FRESH_PARAM,
+        ECO_SEASON_PARAM, ECO_GROUND_PARAM, ECO_TINT_PARAM, ECO_SEA_PARAM, ECO_FRESH_PARAM,
         {"ice", ECO_COLOR, "The colour of ice", "\"#dfe9f0\""}, ECO_BARK_PARAM),
     .state_size = sizeof(eco_glb_plan),
     .prepare = eco_glb_prepare,

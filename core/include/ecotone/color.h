@@ -22,8 +22,23 @@ ECO_INLINE eco_rgb eco_rgb_load(const eco_color *color) {
     return rgb;
 }
 
+/* From 0 to 1. */
+ECO_INLINE float eco_alpha_load(const eco_color *color) {
+    uint32_t word = 0;
+    memcpy(&word, color, sizeof word);
+    return (float)(int32_t)(word >> 24) * (1 / 255.0F);
+}
+
+/* Floats are in the order of their bits, and integers clamp in a quarter of the instructions. */
 ECO_INLINE uint32_t eco_channel_byte(float channel) {
-    return (uint32_t)(int32_t)(eco_clamp(channel, 0, 255) + 0.5F);
+    const int32_t bits_of_255 = 0x437f0000;
+    int32_t bits = 0;
+    channel += 0.5F;
+    memcpy(&bits, &channel, sizeof bits);
+    bits = bits < 0 ? 0 : bits;
+    bits = bits > bits_of_255 ? bits_of_255 : bits;
+    memcpy(&channel, &bits, sizeof channel);
+    return (uint32_t)(int32_t)channel;
 }
 
 /* Rounded, held within range, and opaque. */
@@ -59,5 +74,10 @@ ECO_INLINE double eco_grey_steps(double low, double high) {
 /* How a picture shows labels: each has a colour of its own, hashed from its name. NULL when out of
  * memory. */
 ECO_API eco_color *eco_hashed_colors(const eco_labels *labels, eco_arena *arena);
+
+ECO_INLINE eco_rgb eco_rgb_times(eco_rgb rgb, eco_rgb gain) {
+    eco_rgb product = {rgb.red * gain.red, rgb.green * gain.green, rgb.blue * gain.blue};
+    return product;
+}
 
 #endif
