@@ -86,15 +86,31 @@ static void count_out(eco_arena *arena, size_t bytes) {
     }
 }
 
+/* Large blocks come straight from the system: the allocator would keep them once they are freed,
+ * where no budget counts them. */
+static block *map_block(size_t size) {
+    char *start =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) {
+        return NULL;
+    }
+    size_t lead = round_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+    if (lead > 0) {
+        (void)munmap(start, lead);
+    }
+    (void)munmap(start + lead + size, HUGE_PAGE - lead);
+    (void)madvise(start + lead, size, MADV_HUGEPAGE);
+    return (block *)(start + lead);
+}
+
 static void free_block(eco_arena *arena, block *spare) {
     size_t size = spare->size;
     if (size >= HUGE_PAGE) {
-        /* The allocator may keep them, where no budget would count them, or put one small thing in
-         * each, which would bring back a whole huge page. */
-        (void)madvise(spare, size, MADV_NOHUGEPAGE);
-        (void)madvise(spare, size, MADV_DONTNEED);
+        ASAN_UNPOISON_MEMORY_REGION(spare, size);
+        (void)munmap(spare, size);
+    } else {
+        free(spare);
     }
-    free(spare);
     count_out(arena, size);
 }
 
@@ -105,16 +121,13 @@ static block *allocate_block(eco_arena *arena, size_t needed) {
     size_t far = arena->rewound ? HUGE_PAGE / 16 : HUGE_PAGE / 2;
     size = ECO_ARENA_SHARES_BLOCKS && arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE
                                                                                       : size;
-    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    size = round_up(size, alignment);
+    size = round_up(size, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE);
+    eco_arena_relieve(arena);
     count_in(arena, size);
-    block *fresh = aligned_alloc(alignment, size);
+    block *fresh = size >= HUGE_PAGE ? map_block(size) : aligned_alloc(CACHE_LINE, size);
     if (!fresh) {
         count_out(arena, size);
         return NULL;
-    }
-    if (alignment == HUGE_PAGE) {
-        (void)madvise(fresh, size, MADV_HUGEPAGE);
     }
     fresh->size = fresh->used = size;
     give_back(fresh, sizeof(block));
@@ -173,6 +186,12 @@ void eco_arena_meter(eco_arena *arena, eco_meter *meter) {
     arena->meter = meter;
     if (meter) {
         meter->bytes += arena->size;
+    }
+}
+
+void eco_arena_relieve(eco_arena *arena) {
+    if (arena->meter && arena->meter->bytes > arena->meter->ample) {
+        eco_arena_trim(arena, LARGEST_STEP);
     }
 }
 

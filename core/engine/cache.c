@@ -2,6 +2,7 @@
 
 #include "base/meter.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -10,6 +11,10 @@ enum {
     /* One part in so many of the budget is left for what no meter sees: code, definitions, Lua's
      * states, stacks and the allocator's gaps. */
     UNSEEN_PARTS = 8,
+    /* Past one part in so many, results have a better claim to memory than idle scratch space. */
+    AMPLE_PARTS = 4,
+    /* Small results are freed into the allocator's heap, and large blocks cannot use that. */
+    MOST_FREED = 16 << 20,
 };
 
 struct eco_cache {
@@ -20,10 +25,12 @@ struct eco_cache {
     size_t room;          /* for the meter's bytes */
     size_t idle_bytes[2]; /* by whether they are minor */
     size_t peak;
+    size_t freed; /* since the allocator last gave its free pages back */
     size_t count;
     size_t bucket_count; /* a power of two */
     eco_entry **buckets;
-    eco_entry idle; /* heads the ring of entries with no pins: its `newer` is the oldest */
+    eco_entry *claimants; /* those with a claim that are being built */
+    eco_entry idle;       /* heads the ring of entries with no pins: its `newer` is the oldest */
 };
 
 static eco_entry **find_link(eco_cache *cache, eco_digest key) {
@@ -58,17 +65,23 @@ static eco_entry *drop(eco_cache *cache, eco_entry *entry, eco_entry *dropped) {
     leave_idle(cache, entry);
     withdraw(cache, entry);
     eco_arena_meter(entry->arena, NULL);
+    cache->freed += eco_arena_size(entry->arena);
     entry->next_in_bucket = dropped;
     return entry;
 }
 
 /* Returning memory to the system is slow, so that is done with the lock given up. */
 static void unlock_and_destroy(eco_cache *cache, eco_entry *dropped) {
+    bool trims = cache->freed > MOST_FREED && cache->meter.bytes > cache->room / 2;
+    cache->freed = trims ? 0 : cache->freed;
     pthread_mutex_unlock(&cache->lock);
     while (dropped) {
         eco_arena *arena = dropped->arena;
         dropped = dropped->next_in_bucket;
         eco_arena_destroy(arena);
+    }
+    if (trims) {
+        malloc_trim(0);
     }
 }
 
@@ -107,7 +120,7 @@ eco_cache *eco_cache_create(eco_pool *pool, size_t budget) {
         free(buckets);
         return NULL;
     }
-    *cache = (eco_cache){.meter = {0, make_room},
+    *cache = (eco_cache){.meter = {0, budget / AMPLE_PARTS, make_room},
                          .pool = pool,
                          .budget = budget,
                          .room = budget - budget / UNSEEN_PARTS,
@@ -162,7 +175,7 @@ static bool grow(eco_cache *cache) {
     return true;
 }
 
-static eco_entry *add_entry(eco_cache *cache, eco_digest key) {
+static eco_entry *add_entry(eco_cache *cache, eco_digest key, eco_claim claim) {
     if (cache->count >= cache->bucket_count && !grow(cache)) {
         return NULL;
     }
@@ -172,19 +185,43 @@ static eco_entry *add_entry(eco_cache *cache, eco_digest key) {
         eco_arena_destroy(arena);
         return NULL;
     }
-    *entry = (eco_entry){.arena = arena, .key = key, .pins = 1};
+    *entry = (eco_entry){.arena = arena, .key = key, .pins = 1, .claim = claim};
+    if (claim.rank > 0) {
+        entry->next_claimant = cache->claimants;
+        cache->claimants = entry;
+    }
     eco_cache_count(cache, arena);
     *find_link(cache, key) = entry;
     cache->count++;
     return entry;
 }
 
-eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh) {
+/* The entry that work with this claim must wait for, or NULL. */
+static eco_entry *find_obstacle(const eco_cache *cache, eco_claim claim) {
+    eco_entry *obstacle = NULL;
+    size_t bytes = claim.bytes;
+    for (eco_entry *other = cache->claimants; other; other = other->next_claimant) {
+        bytes += other->claim.bytes;
+        obstacle = other->claim.rank <= claim.rank ? other : obstacle;
+    }
+    return bytes > cache->room ? obstacle : NULL;
+}
+
+static void end_claim(eco_cache *cache, const eco_entry *entry) {
+    eco_entry **link = &cache->claimants;
+    while (*link != entry) {
+        link = &(*link)->next_claimant;
+    }
+    *link = entry->next_claimant;
+}
+
+eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, eco_claim claim, bool *fresh) {
     pthread_mutex_lock(&cache->lock);
     eco_entry *entry = *find_link(cache, key);
+    entry = entry ? entry : find_obstacle(cache, claim);
     *fresh = !entry;
     if (!entry) {
-        entry = add_entry(cache, key);
+        entry = add_entry(cache, key, claim);
     } else if (entry->pins++ == 0) {
         leave_idle(cache, entry);
     }
@@ -201,6 +238,9 @@ void eco_cache_pin_again(eco_cache *cache, eco_entry *entry) {
 void eco_cache_fill(eco_cache *cache, eco_entry *entry, const void *value) {
     pthread_mutex_lock(&cache->lock);
     entry->value = value;
+    if (entry->claim.rank > 0) {
+        end_claim(cache, entry);
+    }
     if (!value) {
         withdraw(cache, entry);
     }

@@ -9,6 +9,12 @@
 
 typedef struct eco_cache eco_cache;
 
+/* Made by work whose scratch space is large: the simulation of one of many regions. */
+typedef struct eco_claim {
+    size_t rank;  /* 0 for any other work */
+    size_t bytes; /* that it is likely to need; 0 if it is part of work that has claimed them */
+} eco_claim;
+
 typedef struct eco_entry {
     const void *value; /* NULL if building it failed */
     eco_arena *arena;  /* holds the value */
@@ -18,6 +24,8 @@ typedef struct eco_entry {
     /* The cache's own, under its lock. */
     eco_digest key;
     size_t pins;
+    eco_claim claim;
+    struct eco_entry *next_claimant;
     struct eco_entry *next_in_bucket;
     struct eco_entry *older; /* among those with no pins */
     struct eco_entry *newer;
@@ -35,8 +43,12 @@ eco_memory eco_cache_memory(eco_cache *cache);
 void eco_cache_shed(eco_cache *cache, size_t keep);
 
 /* Pins the entry for `key`; NULL when out of memory. If `*fresh`, the caller must build it and
- * call eco_cache_fill. If not, another thread has, or will set `done` through the pool. */
-eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, bool *fresh);
+ * call eco_cache_fill. If not, another thread has, or will set `done` through the pool.
+ *
+ * If the budget has no room for the claim beside those of entries that are being built, it may pin
+ * one of those instead, which has another key: wait for that, and ask again. Its rank is no higher
+ * than the claim's, so the wait is as safe as one for the entry that was asked for. */
+eco_entry *eco_cache_pin(eco_cache *cache, eco_digest key, eco_claim claim, bool *fresh);
 /* One more pin on an entry that the caller has pinned. */
 void eco_cache_pin_again(eco_cache *cache, eco_entry *entry);
 /* With NULL, the entry is withdrawn, so that the next to ask tries again. */

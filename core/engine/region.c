@@ -173,8 +173,17 @@ static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena 
     return products;
 }
 
+static eco_claim claim_of(const eco_worker *worker, const eco_node *node) {
+    /* For each site of its square. A region's sites fill its bounds, which are often thrice that.
+     */
+    enum { BYTES_A_SITE = 448 };
+    size_t bytes = worker->home ? 0 : node->sites.columns * node->sites.rows * BYTES_A_SITE;
+    return (eco_claim){node->regional ? node->rank : 0, bytes};
+}
+
 eco_entry *eco_region_entry(eco_worker *worker, const eco_node *node, eco_region_id region) {
-    eco_cell cell = {node, .column = region.column, .row = region.row};
+    eco_cell cell = {node, .column = region.column, .row = region.row,
+                     .claim = claim_of(worker, node)};
     return eco_obtain_held(worker, &cell, simulate);
 }
 
@@ -184,7 +193,11 @@ const eco_product *eco_region_of(eco_worker *worker, const eco_node *node) {
     eco_ledger *ledger = &home.ledgers[node->index];
     eco_entry *entry = ledger->region;
     if (!entry) {
-        eco_cell cell = {node, {node->carries}, home.region.column, home.region.row};
+        eco_cell cell = {node,
+                         {node->carries},
+                         home.region.column,
+                         home.region.row,
+                         .claim = claim_of(worker, node)};
         entry = eco_worker_obtain(worker, &cell, simulate);
         eco_entry *none = NULL;
         if (entry && !atomic_compare_exchange_strong(&ledger->region, &none, entry)) {

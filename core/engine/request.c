@@ -1,5 +1,6 @@
 #include "engine/request.h"
 
+#include "base/meter.h"
 #include "base/report.h"
 #include "engine/cancel.h"
 #include "engine/holding.h"
@@ -254,7 +255,7 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
     /* If another request was making it and failed or was cancelled, this one tries for itself. */
     while (!worker->request->failed) {
         bool fresh = false;
-        eco_entry *entry = eco_cache_pin(world->cache, key, &fresh);
+        eco_entry *entry = eco_cache_pin(world->cache, key, cell->claim, &fresh);
         if (!entry) {
             eco_worker_starved(worker);
         } else if (fresh) {
@@ -265,6 +266,8 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
             const void *value = make(worker, cell, entry->arena);
             worker->home = home;
             eco_arena_rewind(worker->scratch, scratch);
+            eco_arena_relieve(worker->scratch);
+            eco_arena_relieve(worker->values);
             entry->minor = cell->minor;
             eco_cache_fill(world->cache, entry, value);
         } else if (!entry->done) {
@@ -273,7 +276,7 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
                            &worker->request->failed);
             eco_worker_charge(worker, charged);
         }
-        if (entry && entry->done && entry->value) {
+        if (entry && entry->done && entry->value && eco_digest_equal(entry->key, key)) {
             return entry;
         }
         eco_cache_unpin(world->cache, entry);

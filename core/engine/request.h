@@ -107,6 +107,7 @@ typedef struct eco_cell {
     int64_t row;
     const void *context; /* for the maker */
     bool minor;          /* see eco_entry */
+    eco_claim claim;
 } eco_cell;
 
 /* Returns NULL after eco_worker_fail. The value may outlive the world, its plan and its plugins, so

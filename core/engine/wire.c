@@ -1,4 +1,5 @@
 /* Turns a pipeline into a plan, line by line. It goes on past mistakes, to report them all. */
+#include "base/report.h"
 #include "engine/cost.h"
 
 #include <string.h>
@@ -258,14 +259,21 @@ bool eco_plan_exports(eco_plan *plan, const eco_plan *base, const char *const *f
     plan->nodes = plan->arena ? eco_arena_copy(plan->arena, base->nodes, base->node_count,
                                                2 * base->node_count, sizeof *plan->nodes)
                               : NULL;
+    /* Wiring counts errors, and other threads may be adding theirs to the caller's report. */
+    eco_report *own = eco_report_create();
+    if (!own) {
+        return eco_out_of_memory(report);
+    }
     for (size_t i = 0; plan->nodes && i < format_count; i++) {
         eco_use use;
         if (!is_repeated(formats, i)) {
             plan->failed |=
-                !eco_registry_export(plan->registry, plan->blueprint, formats[i], &use, report) ||
-                !wire_use(plan, &use, order, report);
+                !eco_registry_export(plan->registry, plan->blueprint, formats[i], &use, own) ||
+                !wire_use(plan, &use, order, own);
             plan->blind = false;
+            eco_report_move(own, report);
         }
     }
+    eco_report_destroy(own);
     return finish(plan, report);
 }

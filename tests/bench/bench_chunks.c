@@ -193,7 +193,7 @@ BENCH(chunks) {
                    {eco_report_create_log(fail_on_error, NULL)},
                    .arena = eco_arena_create(),
                    .chunk = eco_chunk_defaults(),
-                   .area = {8192, 8192}};
+                   .area = {0, 0}};
     if (!self.listener.report || !self.arena) {
         bench_fail("out of memory");
     }

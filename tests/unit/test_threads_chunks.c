@@ -47,11 +47,12 @@ static void take_chunks(void *context, size_t player) {
     }
 }
 
-static void assert_sweep(eco_world *world, const size_t *order, size_t players) {
-    sweep self = {world, order, eco_report_create()};
+/* Of the last `count` chunks of the order. */
+static void assert_sweep(eco_world *world, const size_t *order, size_t players, size_t count) {
+    sweep self = {world, order, eco_report_create(), CHUNKS - count};
     run_together(players, take_chunks, &self);
     assert_no_messages(self.report);
-    assert_int_equal(self.right, CHUNKS);
+    assert_int_equal(self.right, count);
     eco_report_destroy(self.report);
 }
 
@@ -62,11 +63,12 @@ static void neither_order_nor_threads_nor_the_cache_changes_a_byte(void **state)
     for (size_t order = 0; order < ECO_COUNT(ORDERS); order++) {
         for (size_t players = 1; players <= PLAYERS; players *= PLAYERS) {
             eco_world *roomy = open_small_world((int)players, SIZE_MAX);
-            assert_sweep(roomy, ORDERS[order], players);
-            assert_sweep(roomy, ORDERS[order], players);
+            assert_sweep(roomy, ORDERS[order], players, CHUNKS);
+            assert_sweep(roomy, ORDERS[order], players, CHUNKS);
             eco_world_close(roomy);
             eco_world *starved = open_small_world((int)players, 0);
-            assert_sweep(starved, ORDERS[order], players);
+            /* On one thread, each chunk then simulates its regions anew. */
+            assert_sweep(starved, ORDERS[order], players, players > 1 ? CHUNKS : 3);
             assert_int_equal(eco_world_memory(starved).used, 0);
             eco_world_close(starved);
         }
@@ -188,7 +190,7 @@ static void prefetches_can_be_cancelled_and_end_with_their_world(void **state) {
     for (size_t i = 0; i < ECO_COUNT(tickets); i++) {
         tickets[i] = eco_world_prefetch(world, vast, 3, LAYERS, report);
     }
-    assert_sweep(world, ORDERS[2], PLAYERS);
+    assert_sweep(world, ORDERS[2], PLAYERS, CHUNKS);
     eco_world_cancel_prefetch(world, tickets[1]);
     assert_true(eco_world_prefetching(world, tickets[0]));
     assert_false(eco_world_prefetching(world, tickets[1]));

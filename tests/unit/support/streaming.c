@@ -5,10 +5,12 @@
 #include <time.h>
 
 eco_world *open_small_world(int threads, size_t memory_bytes) {
-    static const char *const settings[] = {"worlds.endless.sites.grid=48",
-                                           "worlds.endless.stages.coarse_uplift.sites.grid=24",
-                                           "worlds.endless.stages.coarse_shape.sites.grid=24",
-                                           "worlds.endless.stages.wind.sites.grid=8"};
+    static const char *const settings[] = {
+        "worlds.endless.sites.grid=48",
+        "worlds.endless.stages.seaward.with.lua=noise('coast', 9000)",
+        "worlds.endless.stages.coarse_uplift.sites.grid=24",
+        "worlds.endless.stages.coarse_shape.sites.grid=24",
+        "worlds.endless.stages.wind.sites.grid=8"};
     eco_options options = eco_options_defaults();
     options.sources = (eco_sources){
         .settings = settings, .setting_count = ECO_COUNT(settings), .world = "endless"};
