@@ -1,4 +1,4 @@
-/* Fails each allocation in turn, while a small world is opened, sampled, reloaded and closed. The
+/* Fails each allocation in turn, while a small world is opened, sampled and closed. The
  * program has the static library, and an arena that goes to the allocator for every request, so
  * that each of those can fail too. ECOTONE_TEST_STRIDE=1 tries every one, and not a sample. */
 #include "modding.h"
