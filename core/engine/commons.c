@@ -11,7 +11,10 @@ eco_commons *eco_commons_create(const eco_options *options, eco_report *report) 
     commons->worlds = 1;
     commons->pool = eco_pool_create(options->threads);
     commons->cache = commons->pool ? eco_cache_create(commons->pool, options->memory_bytes) : NULL;
-    if (commons->cache) {
+    if (commons->cache && options->recent_bytes > 0) {
+        commons->recent = eco_recent_create(commons->cache, options->recent_bytes);
+    }
+    if (commons->cache && (commons->recent || options->recent_bytes == 0)) {
         return commons;
     }
     if (commons->pool) {
@@ -31,6 +34,7 @@ eco_commons *eco_commons_join(eco_commons *commons) {
 
 void eco_commons_leave(eco_commons *commons) {
     if (commons && --commons->worlds == 0) {
+        eco_recent_destroy(commons->recent);
         eco_cache_destroy(commons->cache);
         eco_pool_destroy(commons->pool);
         free(commons);

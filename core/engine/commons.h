@@ -2,7 +2,7 @@
 #ifndef ECO_ENGINE_COMMONS_H
 #define ECO_ENGINE_COMMONS_H
 
-#include "engine/cache.h"
+#include "engine/recent.h"
 
 #include <ecotone/ecotone.h>
 
@@ -10,6 +10,7 @@ typedef struct eco_commons {
     atomic_size_t worlds;
     eco_pool *pool;
     eco_cache *cache;
+    eco_recent *recent; /* NULL unless the options ask for it */
 } eco_commons;
 
 /* For one world. NULL, with an error, on failure. */

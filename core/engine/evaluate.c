@@ -146,6 +146,12 @@ static bool run_on_frame(eco_frame *frame, const eco_node *node, void **outputs)
     return eco_running_run(&running);
 }
 
+static bool run_step(eco_frame *frame, const eco_version *version, void **outputs) {
+    return version->node->stage->kind == ECO_STAGE_REGION
+               ? read_region(frame, version, &outputs[version->slot])
+               : run_on_frame(frame, version->node, outputs);
+}
+
 const void *eco_frame_pull(eco_frame *frame, const eco_version *version) {
     const eco_node *node = version->node;
     void **outputs = frame->outputs[node->index];
@@ -156,10 +162,7 @@ const void *eco_frame_pull(eco_frame *frame, const eco_version *version) {
             return NULL;
         }
     }
-    bool ready =
-        outputs[version->slot] || (node->stage->kind == ECO_STAGE_REGION
-                                       ? read_region(frame, version, &outputs[version->slot])
-                                       : run_on_frame(frame, node, outputs));
+    bool ready = outputs[version->slot] || eco_recall_or_run(frame, version, outputs, run_step);
     frame->outputs[node->index] = ready ? outputs : NULL;
     return ready ? outputs[version->slot] : NULL;
 }

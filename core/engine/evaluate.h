@@ -24,6 +24,7 @@ typedef struct eco_frame {
     struct eco_location *locations;  /* of the positions, in the meshes that have been read */
     struct eco_frame_shares *shares; /* of the positions, among an endless world's regions */
     eco_middles middles;
+    eco_digest positions; /* zeros until recent.c needs it */
 } eco_frame;
 
 /* Makes room for what will be worked out. */

@@ -62,6 +62,7 @@ struct eco_worker {
     const eco_home *home;    /* NULL unless it works for a region, and so sees that one alone */
     const eco_node *charged; /* whom the time since `since` belongs to; may be NULL */
     uint64_t since;
+    uint64_t spared; /* nanoseconds spent on values that are now kept: see recent.h */
     eco_worker *next;
 };
 

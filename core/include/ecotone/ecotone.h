@@ -15,6 +15,10 @@ typedef struct eco_options {
     size_t memory_bytes; /* the budget: see eco_memory */
     size_t most_regions; /* a request that may need more of an endless world's regions is refused */
     bool check_all;      /* eco_check wires every world, even though `sources` names one */
+    /* The part of the budget, if any, that holds the values of stages where they were last sampled.
+     * It is for an editor: after a reload, sampling there again runs only the stages that changed.
+     */
+    size_t recent_bytes;
 } eco_options;
 
 /* No mods and no world; seed 1; a thread for each processor; a budget of 1 GiB; 256 regions. */
