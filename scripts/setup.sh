@@ -4,10 +4,13 @@
 root=$(CDPATH='' cd -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]}")")/.." && pwd)
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config liblua5.4-dev libyaml-dev libxxhash-dev
-    libjansson-dev libpng-dev libstb-dev libdeflate-dev libmeshoptimizer-dev libcgif-dev)
+    libjansson-dev libpng-dev libstb-dev libdeflate-dev libmeshoptimizer-dev libcgif-dev
+    libmicrohttpd-dev libarchive-dev libjs-leaflet)
 # shellcheck disable=SC2034 # for the scripts that source this one
 test_packages=("${build_packages[@]}" libcmocka-dev python3-numpy python3-pil npm python3-yaml
-    python3-jsonschema locales gdal-bin pngcheck tiled)
+    python3-jsonschema locales gdal-bin pngcheck tiled chromium)
+# shellcheck disable=SC2034
+browser_driver=playwright-core@1.64.1
 
 # A tool that came from elsewhere than its package will do.
 is_installed() {
@@ -41,6 +44,15 @@ install_packages() {
     "${as_root[@]}" apt-get -qq update >&2 || true
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 \
         install --no-install-recommends "${missing[@]}" >&2
+}
+
+# install_node_packages FOLDER NAME@VERSION...: into build/FOLDER, unless just those are there.
+install_node_packages() {
+    local folder=$root/build/$1
+    if [[ ! -f $folder/installed || $(<"$folder/installed") != "${*:2}" ]]; then
+        npm install --prefix "$folder" --no-save --no-package-lock --ignore-scripts --no-audit \
+            --no-fund "${@:2}" >&2 && echo "${*:2}" >"$folder/installed"
+    fi
 }
 
 # configure FOLDER [CMAKE OPTION...]. A folder that is configured already keeps its generator.

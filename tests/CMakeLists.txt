@@ -4,6 +4,7 @@ file(CREATE_LINK ../lib/ecotone "${PROJECT_BINARY_DIR}/tests/ecotone" SYMBOLIC)
 
 add_subdirectory(unit)
 add_subdirectory(cli)
+add_subdirectory(browser)
 add_subdirectory(bench)
 if(ECOTONE_FUZZ)
   add_subdirectory(fuzz)

@@ -24,6 +24,8 @@ typedef struct eco_job {
     eco_area area;      /* of no width unless it was given */
     size_t pixels[2];   /* columns and rows; or the longer side, and 0 */
     eco_export request; /* its folder, formats and layers, as far as they were given */
+    int port;           /* of view, if `port_given` */
+    bool port_given;
     bool markdown;
     eco_sources base;    /* of diff: only its mods */
     eco_labels variants; /* of sheet and sweep: seeds, or values of the setting */
@@ -81,6 +83,7 @@ extern const eco_command eco_stats_command;
 extern const eco_command eco_sheet_command;
 extern const eco_command eco_sweep_command;
 extern const eco_command eco_verify_command;
+extern const eco_command eco_view_command;
 extern const eco_command eco_new_command;
 
 /* ---- options.c ------------------------------------------------------------------------------- */

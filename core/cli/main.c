@@ -10,19 +10,13 @@
 
 enum { EXIT_MISUSE = 2 };
 
-const eco_command *const eco_commands[] = {&eco_generate_command,
-                                           &eco_bake_command,
-                                           &eco_check_command,
-                                           &eco_list_command,
-                                           &eco_explain_command,
-                                           &eco_stats_command,
-                                           &eco_locate_command,
-                                           &eco_diff_command,
-                                           &eco_sheet_command,
-                                           &eco_sweep_command,
-                                           &eco_verify_command,
-                                           &eco_new_command,
-                                           NULL};
+const eco_command *const eco_commands[] = {&eco_generate_command, &eco_view_command,
+                                           &eco_bake_command,     &eco_check_command,
+                                           &eco_list_command,     &eco_explain_command,
+                                           &eco_stats_command,    &eco_locate_command,
+                                           &eco_diff_command,     &eco_sheet_command,
+                                           &eco_sweep_command,    &eco_verify_command,
+                                           &eco_new_command,      NULL};
 
 /* Jansson takes NULL for any value and carries on, so one check at the end covers every call. */
 static atomic_bool json_starved;

@@ -25,6 +25,10 @@ install(DIRECTORY ../include/ecotone TYPE INCLUDE)
 set_target_properties(${plugins} PROPERTIES INSTALL_RPATH "$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS ${plugins} DESTINATION "${CMAKE_INSTALL_LIBDIR}/ecotone")
 
+set_target_properties(ecotone_viewer PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS ecotone_viewer DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(DIRECTORY ../viewer/page/ DESTINATION share/ecotone/viewer)
+
 # ---- Content and the manual ----
 
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/data" templates DESTINATION share/ecotone)
@@ -90,5 +94,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Turns a seed and a folder of YAML and Lua into terrain, climate, rivers,
 biomes and trees. It holds the command, the C library and its headers.")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libjs-leaflet)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

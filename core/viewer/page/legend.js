@@ -1,0 +1,82 @@
+/** The legend: each label's share of the area in sight. */
+import { ask, gridOf } from "./api.js";
+import { find, make, swatch } from "./dom.js";
+import { Latest } from "./status.js";
+
+/** @typedef {{name: string, pixels: number, color: string}} Label */
+
+const SURVEY_PIXELS = 192;
+
+/** @param {number} share */
+function percent(share) {
+  return share === 0 ? "–" : share < 0.0005 ? "< 0.1%" : `${(100 * share).toFixed(1)}%`;
+}
+
+/**
+ * @param {import("./api.js").Scene} scene
+ * @param {string} layer
+ * @param {import("./api.js").Area} area
+ * @param {AbortSignal} signal
+ * @param {string} [under] the layer of colours in which labels are seen, if not in their own
+ * @returns {Promise<{labels: Label[], range: number[]}>} labels, or a field's range
+ */
+export function survey(scene, layer, area, signal, under) {
+  return ask("survey", { scene: scene.id, layer, under, ...gridOf(area, SURVEY_PIXELS) }, signal);
+}
+
+export class Legend {
+  #work = new Latest();
+  #asked = "";
+  #visit;
+
+  /** @param {(biome: string) => void} visit */
+  constructor(visit) {
+    this.#visit = visit;
+  }
+
+  /**
+   * @param {import("./api.js").Scene} scene
+   * @param {string | undefined} layer of labels
+   * @param {string | undefined} under as for `survey`
+   * @param {import("./api.js").Area | null} area
+   */
+  show(scene, layer, under, area) {
+    const question = JSON.stringify([scene.id, layer, under, area]);
+    if (question === this.#asked) {
+      return;
+    }
+    this.#asked = question;
+    this.#work.run(async (signal) => {
+      const labels = layer && area ? (await survey(scene, layer, area, signal, under)).labels : [];
+      const biomes = layer?.split("@")[0] === "biome";
+      find("legend-title").textContent = !layer ? "This world has no biomes"
+        : biomes ? "Biomes in sight. Choose one to go to it" : `Shares of ${layer} in sight`;
+      this.#list(labels.toSorted((a, b) => b.pixels - a.pixels), biomes);
+    }, () => {
+      /* The tiles run the same stages, and report their mistakes. */
+    });
+  }
+
+  /** @param {Label[]} labels @param {boolean} biomes */
+  #list(labels, biomes) {
+    const total = labels.reduce((sum, label) => sum + label.pixels, 0);
+    const list = find("shares");
+    const focused = list.querySelector(":focus .name")?.textContent;
+    const rows = labels.map((label) => {
+      const bar = make("span", { className: "bar" });
+      bar.style.setProperty("--filled", `${(100 * label.pixels) / labels[0].pixels}%`);
+      const row = biomes
+        ? make("button", { title: `Go to the nearest ${label.name}`, onclick: () => this.#visit(label.name) })
+        : make("div");
+      row.classList.toggle("absent", label.pixels === 0);
+      row.append(
+        swatch(label.color),
+        make("span", { className: "name" }, label.name),
+        bar,
+        make("span", { className: "share" }, percent(label.pixels / total)));
+      return row;
+    });
+    list.replaceChildren(...rows.map((row) => make("li", {}, row)));
+    rows[labels.findIndex((label) => label.name === focused)]?.focus({ preventScroll: true });
+  }
+}

@@ -1,0 +1,80 @@
+/* A layer's picture, coloured as the png export does. It is sent as bare RGBA: over loopback, to
+ * compress it would take longer than to draw it again. */
+#include "server.h"
+
+#include <ecotone/color.h>
+#include <float.h>
+#include <stdlib.h>
+
+enum { LONGEST_SIDE = 1024 };
+
+static bool paint_field(eco_exchange *exchange, const char *name, const eco_grid *grid,
+                        eco_color *picture) {
+    double low = 0;
+    double high = 0;
+    if (!eco_read_number(exchange, "low", -FLT_MAX, FLT_MAX, &low) ||
+        !eco_read_number(exchange, "high", low, FLT_MAX, &high)) {
+        return false;
+    }
+    const float *values = eco_sample_layer(exchange, name, grid);
+    double steps = eco_grey_steps(low, high);
+    for (size_t i = 0; values && i < grid->columns * grid->rows; i++) {
+        uint8_t grey = (uint8_t)(eco_grey_level(values[i], low, steps) >> 8);
+        picture[i] = (eco_color){grey, grey, grey, UINT8_MAX};
+    }
+    return values != NULL;
+}
+
+static bool paint_labels(eco_exchange *exchange, const char *name, const eco_labels *labels,
+                         const eco_grid *grid, eco_color *picture) {
+    const eco_color *colors = eco_hashed_colors(labels, exchange->arena);
+    if (!colors) {
+        return eco_out_of_memory(exchange->report);
+    }
+    const eco_label *values = eco_sample_layer(exchange, name, grid);
+    for (size_t i = 0; values && i < grid->columns * grid->rows; i++) {
+        picture[i] = colors[values[i]];
+    }
+    return values != NULL;
+}
+
+bool eco_paint_colors(eco_exchange *exchange, const char *name, const eco_grid *grid,
+                      void *picture) {
+    const eco_layer *layer = eco_world_layer(exchange->world, name, exchange->report);
+    if (layer && layer->type != ECO_COLORS) {
+        return eco_refuse(exchange, MHD_HTTP_BAD_REQUEST, "\"%s\" is no layer of colours", name);
+    }
+    return layer &&
+           eco_world_sample_grid(exchange->world, grid, 1, &name, &picture, &exchange->listener);
+}
+
+bool eco_answer_tile(eco_exchange *exchange) {
+    eco_grid grid;
+    const char *name = eco_read_text(exchange, "layer");
+    if (!name || !eco_read_grid(exchange, LONGEST_SIDE, &grid)) {
+        return false;
+    }
+    const eco_layer *layer = eco_world_layer(exchange->world, name, exchange->report);
+    if (!layer) {
+        return false;
+    }
+    exchange->type = "application/octet-stream";
+    exchange->size = grid.columns * grid.rows * sizeof(eco_color);
+    eco_color *picture = calloc(grid.columns * grid.rows, sizeof *picture);
+    exchange->body = (char *)picture;
+    if (!picture) {
+        return eco_out_of_memory(exchange->report);
+    }
+    if (layer->type == ECO_FIELD) {
+        return paint_field(exchange, name, &grid, picture);
+    }
+    if (layer->type == ECO_LABELS) {
+        return paint_labels(exchange, name, &layer->labels, &grid, picture);
+    }
+    if (layer->type == ECO_COLORS) {
+        return eco_paint_colors(exchange, name, &grid, picture);
+    }
+    const char *under = eco_optional_text(exchange, "under", NULL);
+    return (!under || eco_paint_colors(exchange, under, &grid, picture)) &&
+           eco_sketch(exchange, name, &grid, picture);
+}
