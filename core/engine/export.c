@@ -245,7 +245,9 @@ static const eco_plan *plan_picture(const eco_world *world, const eco_export *re
 
 bool eco_export_plan(eco_planned_export *planned, eco_world *world, const eco_export *request,
                      eco_tiling tiling, eco_report *report) {
-    *planned = (eco_planned_export){world, eco_arena_create(), .order.tiling = tiling};
+    /* The plan outlasts its requests, and releasing it runs the plugins' code. */
+    *planned =
+        (eco_planned_export){eco_world_retain(world), eco_arena_create(), .order.tiling = tiling};
     if (!planned->arena) {
         return eco_out_of_memory(report);
     }
@@ -277,6 +279,7 @@ bool eco_export_write(const eco_planned_export *planned, eco_output *output,
 void eco_export_release(eco_planned_export *planned) {
     eco_plan_release(&planned->plan);
     eco_arena_destroy(planned->arena);
+    eco_world_close(planned->world);
 }
 
 static eco_output *open_output(const eco_export *request, eco_report *report) {

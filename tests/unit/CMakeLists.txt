@@ -45,12 +45,15 @@ add_dependencies(test_threads_reload fixture_edition)
 target_compile_definitions(test_threads_reload PRIVATE FIXTURES="${CMAKE_CURRENT_BINARY_DIR}")
 target_link_options(test_threads_reload PRIVATE LINKER:--wrap=eco_library_file)
 
-# What is linked first is used, so these take the place of their namesakes in ecotone_internals.
+# What is linked first is used, so the static library takes the place of ecotone_internals, and this
+# arena that of the library's.
+set_property(TARGET test_static test_starvation PROPERTY LINK_LIBRARIES
+             $<TARGET_FILE:test_support> ecotone_static test_support)
 target_sources(test_starvation PRIVATE "${PROJECT_SOURCE_DIR}/core/base/arena.c")
 target_compile_definitions(test_starvation PRIVATE ECO_ARENA_SHARES_BLOCKS=false
                            GRADIENTS="${PROJECT_SOURCE_DIR}/data/gradients/map.yaml")
-set_property(TARGET test_starvation PROPERTY LINK_LIBRARIES
-             $<TARGET_FILE:test_support> ecotone_static test_support)
+target_sources(test_static PRIVATE fixtures/edition.c)
+target_compile_definitions(test_static PRIVATE ECO_PLUGIN_SYMBOL=game_plugin)
 
 foreach(level sse2 avx2)
   add_test(NAME test_mesh_bits_${level} COMMAND test_mesh_bits)

@@ -231,6 +231,32 @@ static void results_and_scratch_stay_within_the_budget(void **state) {
     eco_report_destroy(listener.report);
 }
 
+static bool close_once(void *context, const char *work, double done) {
+    eco_world **world = context;
+    eco_world_close(*world);
+    *world = NULL;
+    return true;
+}
+
+static bool count_file(void *context, const char *name, const void *bytes, size_t size) {
+    ++*(int *)context;
+    return true;
+}
+
+static void a_world_may_be_closed_under_an_export(void **state) {
+    eco_world *world = open_small_world(2, SIZE_MAX);
+    eco_listener listener = {eco_report_create(), close_once, &world};
+    int files = 0;
+    eco_export request = {{area_of(0), 8, 8},
+                          .formats = (const char *[]){"csv"},
+                          .format_count = 1,
+                          .receiver = {count_file, &files}};
+    assert_true(eco_world_export(world, &request, &listener));
+    assert_null(world);
+    assert_true(files >= 2);
+    eco_report_destroy(listener.report);
+}
+
 static void count_message(void *context, const eco_message *message) {
     size_t *counts = context;
     counts[message->severity]++;
@@ -263,6 +289,7 @@ int main(void) {
         cmocka_unit_test(what_is_prefetched_or_survives_a_reload_is_not_simulated_again),
         cmocka_unit_test(prefetches_can_be_cancelled_and_end_with_their_world),
         cmocka_unit_test(results_and_scratch_stay_within_the_budget),
+        cmocka_unit_test(a_world_may_be_closed_under_an_export),
         cmocka_unit_test(a_log_hears_every_error_and_never_fills),
     };
     return cmocka_run_group_tests(tests, take_reference, NULL);
