@@ -11,4 +11,4 @@ biomes:
   # Its winter is the dry season.
   savanna: {color: "#aca75e", trees: savanna, seasons: {winter: "#b9a468"}}
   desert: {color: "#c2ad82", trees: desert}
-  jungle: {color: "#437a3a", trees: jungle, evergreen: true}
+  jungle: {color: "#426e38", trees: jungle, evergreen: true}

@@ -139,7 +139,7 @@ trees:
     scale_variation: [0.5, 1]
     species: {juniper: {weight: 4}, larch: {weight: 1}, wind_pine: {weight: 1}}
   moorland:
-    density: 14
+    density: 25
     min_spacing: 4
     clustering: true
     scale_variation: [0.6, 1.1]

@@ -24,9 +24,9 @@ species:
   wind_pine: {color: "#3a5c4a", shape: cone, height: 9, width: 7}
   juniper: {color: "#4b6a4b", shape: cone, height: 3, width: 3.5}
 
-  palm: {color: "#5a9440", shape: palm, height: 12, width: 9}
-  coconut: {color: "#6ea23c", shape: palm, height: 18, width: 10}
-  bamboo: {color: "#8bb648", shape: tuft, height: 10, width: 5}
+  palm: {color: "#53823c", shape: palm, height: 12, width: 9}
+  coconut: {color: "#628e3c", shape: palm, height: 18, width: 10}
+  bamboo: {color: "#6a8f42", shape: tuft, height: 10, width: 5}
   cactus: {color: "#5b8a55", shape: column, height: 6, width: 3}
   dead: {color: "#6b5844", shape: bare, height: 8, width: 7}
   scrub: {color: "#667244", height: 1.5, width: 3, evergreen: true}

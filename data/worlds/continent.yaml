@@ -163,4 +163,4 @@ worlds:
       - name: map
         use: shade
         with: {season: $season, canopy: true, grain: 0.14, clarity: 1.6, surf: 0.9,
-               shadow: "#455266"}
+               shadow: "#4c596e"}

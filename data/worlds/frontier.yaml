@@ -33,7 +33,8 @@ worlds:
       - {name: mobs, use: scatter, out: mobs, with: {keep_clear: {trees: 2, rocks: 3}}}
       - name: map
         use: shade
-        with: {exaggeration: 1, undergrowth: [grass, flowers, rocks, ores, mobs]}
+        with: {exaggeration: 1, grain: 0.14, clarity: 1.6, surf: 0.3,
+               undergrowth: [grass, flowers, rocks, ores, mobs]}
 
 tables:
   frontier:

@@ -59,7 +59,9 @@ worlds:
       - {name: trees, use: scatter}
       - {name: pack_ice, use: formula, out: ice, with: {lua: "math.smoothstep(-13, -14.5, temperature)"}}
       - {name: shores, use: shores}
-      - {name: map, use: shade, with: {strength: 0.75, exaggeration: 1}}
+      - name: map
+        use: shade
+        with: {strength: 0.75, exaggeration: 1, canopy: true, grain: 0.14, clarity: 1.6, surf: 0.9}
 
 gradients:
   planet_heights:                 # shelves and coastal plains, below steeper mountains

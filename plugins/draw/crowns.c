@@ -133,14 +133,14 @@ static void add_whorl(eco_crown *crown, whorl form) {
 
 static void grow_cone(eco_crown *crown) {
     bool plain = crown->pixels < BOUGHS;
-    eco_knot skirt = {.up = 0.25F, .radius = plain ? 0.86F : 0.72F};
+    bool fine = crown->pixels >= SPRAYS;
+    eco_knot skirt = {.up = 0.25F, .radius = plain ? 0.86F : fine ? 0.56F : 0.72F};
     add(crown, skirt, (eco_knot){.up = 1, .radius = 0.03F}, 1, true)->opacity = 0;
     add(crown, skirt, skirt, plain ? 0.95F : 0.6F, false);
     if (!plain) {
-        bool fine = crown->pixels >= SPRAYS;
         add_trunk(crown, 0.3F, 0.07F);
-        add_whorl(crown, (whorl){fine ? 70 : 16, 0.85F, 0.2F, 0.9F, fine ? 0.15F : 0.32F,
-                                 fine ? 0.035F : 0.1F});
+        add_whorl(crown, (whorl){fine ? 70 : 16, 0.85F, 0.2F, 0.9F, fine ? 0.2F : 0.32F,
+                                 fine ? 0.05F : 0.1F});
     }
 }
 
