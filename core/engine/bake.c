@@ -260,21 +260,30 @@ static bool inspect_tile(const eco_bake_folder *folder, size_t number, eco_tally
     return found != ECO_TILE_UNKNOWN;
 }
 
-bool eco_bake_inspect(const char *folder, eco_tally *tally, const eco_listener *listener) {
-    eco_bake_folder opened;
-    *tally = (eco_tally){0};
-    if (!eco_bake_open(&opened, folder, listener->report)) {
-        return false;
-    }
-    tally->all = tally->share = opened.tiling.columns * opened.tiling.rows;
-    eco_arena *arena = eco_arena_create();
-    bool sound = arena || eco_out_of_memory(listener->report);
+static bool inspect_tiles(const eco_bake_folder *folder, eco_tally *tally, eco_arena *arena,
+                          const eco_listener *listener) {
+    tally->all = tally->share = folder->tiling.columns * folder->tiling.rows;
+    bool sound = true;
     for (size_t number = 0; sound && number < tally->all; number++) {
         sound = tell_progress(listener, number, tally->all) &&
-                inspect_tile(&opened, number, tally, arena, listener->report);
+                inspect_tile(folder, number, tally, arena, listener->report);
         eco_arena_rewind(arena, (eco_mark){0});
     }
+    return sound;
+}
+
+bool eco_bake_inspect(const char *folder, eco_tally *tally, const eco_listener *listener) {
+    *tally = (eco_tally){0};
+    eco_arena *arena = eco_arena_create();
+    if (!arena) {
+        return eco_out_of_memory(listener->report);
+    }
+    eco_bake_folder opened;
+    bool sound = eco_bake_open(&opened, folder, arena, listener->report);
+    if (sound) {
+        sound = inspect_tiles(&opened, tally, arena, listener);
+        eco_bake_close(&opened);
+    }
     eco_arena_destroy(arena);
-    eco_bake_close(&opened);
     return sound;
 }

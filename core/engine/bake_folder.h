@@ -22,7 +22,7 @@ typedef struct eco_bake_folder {
 bool eco_bake_join(eco_bake_folder *folder, const eco_bake *bake, const eco_planned_export *first,
                    eco_report *report);
 /* Opens whatever bake is there, to read it. */
-bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_report *report);
+bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_arena *arena, eco_report *report);
 /* After either of those has succeeded. */
 void eco_bake_close(const eco_bake_folder *folder);
 

@@ -131,18 +131,23 @@ static bool same_hashes(const eco_bake_folder *folder, const json_t *found, cons
            eco_error(report, ECO_NOWHERE, "%s/" ECO_BAKE_RECORD " has been edited", folder->path);
 }
 
-static bool take_identity(eco_bake_folder *folder, const json_t *record, eco_report *report) {
-    char *text = json_dumps(record, JSON_COMPACT | JSON_SORT_KEYS);
-    bool spelt = text != NULL;
+/* Sets the folder's identity, and returns the record's text. */
+static const char *spell_record(eco_bake_folder *folder, const json_t *record, eco_arena *arena,
+                                eco_report *report) {
+    const char *text = eco_json_spell(record, arena, report);
     eco_digest_text(&folder->identity, text);
-    free(text);
-    return spelt || eco_out_of_memory(report);
+    return text;
 }
 
 /* Sets the folder's columns and rows too. */
 static json_t *read_record(eco_bake_folder *folder, eco_report *report) {
-    json_error_t error;
-    json_t *record = json_loadfd(folder->record, 0, &error);
+    errno = 0;
+    json_t *record = json_loadfd(folder->record, 0, NULL);
+    /* The parser calls a failed read or allocation a mistake in the text. */
+    if (!record && errno) {
+        eco_cannot(report, "read the " ECO_BAKE_RECORD " of", folder->path, errno);
+        return NULL;
+    }
     json_int_t format = json_integer_value(json_object_get(record, "format"));
     const json_t *tiles = json_object_get(record, "tiles");
     size_t columns = (size_t)json_integer_value(json_array_get(tiles, 0));
@@ -195,12 +200,8 @@ static const char *find_occupant(const eco_bake_folder *folder, eco_arena *arena
 
 /* One small write, so a run that is killed leaves the file whole or empty. It reaches the disk
  * before any tile can. */
-static bool write_record(const eco_bake_folder *folder, const char *path, const json_t *record,
-                         eco_arena *arena, eco_report *report) {
-    const char *text = eco_json_spell(record, arena, report);
-    if (!text) {
-        return false;
-    }
+static bool write_record(const eco_bake_folder *folder, const char *path, const char *text,
+                         eco_report *report) {
     ssize_t written = pwrite(folder->record, text, strlen(text), 0);
     if (written == (ssize_t)strlen(text) && fsync(folder->record) == 0) {
         return true;
@@ -212,6 +213,10 @@ static bool write_record(const eco_bake_folder *folder, const char *path, const 
 
 static bool start_or_match(eco_bake_folder *folder, const char *path, const json_t *record,
                            eco_arena *arena, eco_report *report) {
+    const char *text = spell_record(folder, record, arena, report);
+    if (!text) {
+        return false;
+    }
     /* In this order, so that another run's tiles are never seen without its record. */
     const char *occupant = find_occupant(folder, arena);
     struct stat status;
@@ -231,13 +236,13 @@ static bool start_or_match(eco_bake_folder *folder, const char *path, const json
                          " says what made it: move it, or choose another folder",
                          occupant);
     }
-    return write_record(folder, path, record, arena, report);
+    return write_record(folder, path, text, report);
 }
 
 static bool join(eco_bake_folder *folder, const json_t *record, eco_arena *arena,
                  eco_report *report) {
     const char *path = eco_arena_format(arena, "%s/" ECO_BAKE_RECORD, folder->path);
-    if (!take_identity(folder, record, report) || !eco_make_folders(path, NULL, arena, report)) {
+    if (!eco_make_folders(path, NULL, arena, report)) {
         return false;
     }
     folder->record = open(path, O_RDWR | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
@@ -264,7 +269,8 @@ bool eco_bake_join(eco_bake_folder *folder, const eco_bake *bake, const eco_plan
     return joined;
 }
 
-bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_report *report) {
+bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_arena *arena,
+                   eco_report *report) {
     *folder = (eco_bake_folder){path, -1};
     int outer = open(path, O_DIRECTORY | O_CLOEXEC);
     if (outer < 0) {
@@ -277,7 +283,7 @@ bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_report *report
         return eco_cannot(report, "read the " ECO_BAKE_RECORD " of", path, error);
     }
     json_t *record = read_record(folder, report);
-    bool opened = record && take_identity(folder, record, report);
+    bool opened = record && spell_record(folder, record, arena, report);
     json_decref(record);
     if (!opened) {
         eco_bake_close(folder);

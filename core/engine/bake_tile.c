@@ -137,9 +137,14 @@ static int verify(const eco_tile *tile, eco_arena *arena) {
     if (error || !text) {
         return error;
     }
+    errno = 0;
     json_t *manifest = strlen(text) == size ? json_loadb(text, size, 0, NULL) : NULL;
     char tail[TAIL + 1];
-    error = manifest ? spell_tail(tile, tile->path, manifest, text, tail, arena) : ENOENT;
+    if (!manifest) {
+        error = errno == ENOMEM ? ENOMEM : ENOENT;
+    } else {
+        error = spell_tail(tile, tile->path, manifest, text, tail, arena);
+    }
     json_decref(manifest);
     return error || strcmp(text + size - TAIL, tail) == 0 ? error : ENOENT;
 }

@@ -3,7 +3,7 @@
 #include "engine/call.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 enum { FORMAT = 1 };
 
@@ -134,12 +134,14 @@ json_t *eco_manifest(const eco_request *request, const eco_order *order, json_t 
     return manifest;
 }
 
+/* Measured first, since json_dumps leaves out a key when its buffer cannot grow, and succeeds. */
 char *eco_json_spell(const json_t *value, eco_arena *arena, eco_report *report) {
-    char *text = json_dumps(value, JSON_INDENT(2));
-    char *kept = text ? eco_arena_format(arena, "%s\n", text) : NULL;
-    free(text);
-    if (!kept) {
+    size_t size = json_dumpb(value, NULL, 0, JSON_INDENT(2));
+    char *text = size > 0 ? eco_arena_take(arena, size + sizeof "\n", 1) : NULL;
+    if (!text || json_dumpb(value, text, size, JSON_INDENT(2)) != size) {
         eco_out_of_memory(report);
+        return NULL;
     }
-    return kept;
+    memcpy(text + size, "\n", sizeof "\n");
+    return text;
 }
