@@ -5,16 +5,16 @@
 
 #include <string.h>
 
-/* A frame's shares, for all the steps with one overlap. */
+/* A frame's shares, for all the steps that fade alike. */
 typedef struct eco_frame_shares {
-    double overlap;
+    eco_fade fade;
     eco_shares shares;
     struct eco_frame_shares *next;
 } eco_frame_shares;
 
-static const eco_shares *shares_of(eco_frame *frame, double overlap) {
+static const eco_shares *shares_of(eco_frame *frame, eco_fade fade) {
     for (const eco_frame_shares *known = frame->shares; known; known = known->next) {
-        if (known->overlap == overlap) {
+        if (known->fade.stride == fade.stride && known->fade.close == fade.close) {
             return &known->shares;
         }
     }
@@ -23,10 +23,10 @@ static const eco_shares *shares_of(eco_frame *frame, double overlap) {
         eco_worker_starved(frame->worker);
         return NULL;
     }
-    if (!eco_find_shares(frame->worker, &frame->batch, overlap, &fresh->shares)) {
+    if (!eco_find_shares(frame->worker, &frame->batch, fade, &fresh->shares)) {
         return NULL;
     }
-    fresh->overlap = overlap;
+    fresh->fade = fade;
     fresh->next = frame->shares;
     frame->shares = fresh;
     return &fresh->shares;
@@ -64,7 +64,8 @@ static bool has_a_share(const float *pulls, size_t count) {
 }
 
 bool eco_read_regions(eco_frame *frame, const eco_version *version, void *values) {
-    const eco_shares *shares = shares_of(frame, version->node->overlap);
+    const eco_shares *shares =
+        shares_of(frame, eco_fade_of(frame->worker->request->plan, version->node));
     if (!shares || !shares->pulls) {
         return shares && read_one(frame, version, shares->owners.regions[0], values);
     }
@@ -135,7 +136,7 @@ bool eco_name_regions(eco_worker *worker, const eco_batch *batch, eco_region_id 
         eco_batch one = eco_batch_points(1, &x, &z);
         eco_mark mark = eco_arena_mark(worker->values);
         eco_shares shares;
-        if (!eco_find_shares(worker, &one, 0, &shares)) {
+        if (!eco_find_shares(worker, &one, (eco_fade){1, 0}, &shares)) {
             return false;
         }
         regions[i] = shares.owners.regions[shares.leaders ? shares.leaders[0] : 0];

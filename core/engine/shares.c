@@ -11,8 +11,12 @@ enum {
     SITES_MULTIPLE = 16
 };
 
-/* In a narrow fade, the part of the greatest weight that another must reach to count. */
-#define CLOSE 0.82F
+eco_fade eco_fade_of(const eco_plan *plan, const eco_node *node) {
+    size_t stride = (size_t)(node->overlap / 6 / eco_chart_pitch(plan));
+    size_t sites = eco_min_size(node->sites.columns, node->sites.rows);
+    return stride > 0 ? (eco_fade){stride, 0}
+                      : (eco_fade){1, eco_max(1 - 1.6F * ECO_CHART_SIDE / (float)sites, 0)};
+}
 
 /* The three cells around a position, along one axis. */
 typedef struct stencil {
@@ -90,13 +94,11 @@ ECO_KERNEL(turn_into_pulls,
     }
 }
 
-bool eco_find_shares(eco_worker *worker, const eco_batch *batch, double overlap,
+bool eco_find_shares(eco_worker *worker, const eco_batch *batch, eco_fade fade,
                      eco_shares *shares) {
-    double stride = floor(overlap / 6 / eco_chart_pitch(worker->request->plan));
     *shares = (eco_shares){0};
     const eco_owners *owners = &shares->owners;
-    if (!eco_find_owners(worker, eco_batch_bounds(batch), (size_t)fmax(stride, 1),
-                         &shares->owners)) {
+    if (!eco_find_owners(worker, eco_batch_bounds(batch), fade.stride, &shares->owners)) {
         return false;
     }
     if (owners->count == 1) {
@@ -115,7 +117,7 @@ bool eco_find_shares(eco_worker *worker, const eco_batch *batch, double overlap,
         find_leaders(shares->pulls + i * count, i, count, greatest, shares->leaders);
     }
     for (size_t i = 0; i < owners->count; i++) {
-        turn_into_pulls(stride < 1 ? CLOSE : 0, greatest, count, shares->pulls + i * count, totals);
+        turn_into_pulls(fade.close, greatest, count, shares->pulls + i * count, totals);
     }
     return true;
 }
@@ -161,6 +163,7 @@ typedef struct flagging {
     eco_grid grid;
     const stencil *across;
     uint8_t *flags;
+    float close;
 } flagging;
 
 static size_t count_own(const flagging *job, const stencil *across, const stencil *down) {
@@ -182,7 +185,7 @@ static bool is_own_alone(const flagging *job, const stencil *across, const stenc
     weigh(job->owners, job->strengths, across, down, weights, 1);
     bool alone = true;
     for (size_t i = 0; i < job->owners->count; i++) {
-        alone &= i == job->own || weights[i] <= CLOSE * weights[job->own];
+        alone &= i == job->own || weights[i] <= job->close * weights[job->own];
     }
     return alone;
 }
@@ -239,8 +242,8 @@ static bool lay_out(eco_worker *worker, const eco_node *node, eco_region_id regi
     for (size_t column = 0; column < grid.columns; column++) {
         across[column] = stencil_at(eco_grid_x(&grid, (int64_t)column), pitch, owners.column);
     }
-    flagging job = {&owners, strengths, (uint32_t)eco_owner_index(&owners, region),
-                    grid,    across,    flags};
+    flagging job = {&owners, strengths, (uint32_t)eco_owner_index(&owners, region),    grid,
+                    across,  flags,     eco_fade_of(worker->request->plan, node).close};
     eco_worker_plain_loop(worker, grid.rows, flag_row, &job);
     *graph = (eco_graph){.count = grid.columns * grid.rows, .flags = flags, .grid = grid};
     return true;

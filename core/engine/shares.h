@@ -14,10 +14,17 @@ typedef struct eco_shares {
     float *pulls;
 } eco_shares;
 
-/* The fade is a seventh of a cell wide, or about a third of `overlap`. The result lies in the
- * worker's `values`. False if the request fails. */
-bool eco_find_shares(eco_worker *worker, const eco_batch *batch, double overlap,
-                     eco_shares *shares);
+/* How a step's regions give way to each other. */
+typedef struct eco_fade {
+    size_t stride; /* of the owners' cells */
+    float close;   /* the part of the greatest weight that another must reach to count */
+} eco_fade;
+
+/* It is about a site wide, but no wider than a few cells; or else a third of the step's overlap. */
+eco_fade eco_fade_of(const eco_plan *plan, const eco_node *node);
+
+/* The result lies in the worker's `values`. False if the request fails. */
+bool eco_find_shares(eco_worker *worker, const eco_batch *batch, eco_fade fade, eco_shares *shares);
 
 /* The part of a step's world-wide grid that a region simulates: all where it has a share, and a
  * margin. Sites that are not the region's alone are ECO_SITE_FIXED. The flags lie in scratch. */

@@ -181,8 +181,32 @@ static void borders_may_be_walls(void **state) {
     graph.flags = flags;
     check_every_ground(*state, &graph);
     flags[1000] = ECO_SITE_OUTLET;
-    flags[1500] = ECO_SITE_FIXED;
     check_every_ground(*state, &graph);
+}
+
+/* A plane falls to the sea in the west. A fixed strip across it, no higher, turns the east's water
+ * back, and all that is free there gathers at its own lowest site. */
+static void no_water_crosses_fixed_land(void **state) {
+    enum { COLUMNS = 60, ROWS = 40, WEST = 30, EAST = 36 };
+    eco_graph graph = test_grid(*state, COLUMNS, ROWS, COLUMNS, ROWS);
+    uint8_t *flags = ECO_CLEAR(*state, uint8_t, graph.count);
+    float *height = ECO_TAKE(*state, float, graph.count);
+    for (size_t site = 0; site < graph.count; site++) {
+        size_t row = site / COLUMNS;
+        height[site] = (float)(site % COLUMNS) - 5 + 0.01F * (float)row;
+        flags[site] = site % COLUMNS >= WEST && site % COLUMNS < EAST ? ECO_SITE_FIXED : 0;
+    }
+    graph.flags = flags;
+    eco_drainage out = {.receivers = ECO_TAKE(*state, uint32_t, graph.count),
+                        .filled = ECO_TAKE(*state, float, graph.count),
+                        .flow = ECO_TAKE(*state, float, graph.count)};
+    assert_true(eco_drain(&graph, &(eco_routing){height, true}, &out, *state, NULL));
+    for (size_t site = 0; site < graph.count; site++) {
+        assert_true(flags[site] || !flags[out.receivers[site]]);
+    }
+    assert_memory_equal(out.filled, height, graph.count * sizeof(float));
+    assert_int_equal(out.receivers[EAST], EAST);
+    assert_int_equal(out.flow[EAST], (COLUMNS - EAST) * ROWS);
 }
 
 static void colorado_fills_as_published(void **state) {
@@ -267,6 +291,7 @@ int main(void) {
         cmocka_unit_test(grids_of_any_shape_match_a_priority_flood),
         cmocka_unit_test(meshes_match_a_priority_flood),
         cmocka_unit_test(borders_may_be_walls),
+        cmocka_unit_test(no_water_crosses_fixed_land),
         cmocka_unit_test(colorado_fills_as_published),
         cmocka_unit_test(the_steepest_way_counts_the_shape_of_cells),
         cmocka_unit_test(jitter_follows_a_slope_between_grid_directions),
