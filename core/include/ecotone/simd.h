@@ -19,10 +19,14 @@ ECO_API eco_simd eco_simd_level(void);
 #endif
 
 /* Before a loop in which no turn reads what another writes, where `restrict` cannot say so. */
-#if defined(__clang__)
-#define ECO_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
+#if !defined(__clang__)
 #define ECO_INDEPENDENT _Pragma("GCC ivdep")
+#elif __has_feature(address_sanitizer) || __has_feature(thread_sanitizer) || \
+    __has_feature(undefined_behavior_sanitizer)
+/* Their checks keep any loop from being vectorised, and clang would warn of it. */
+#define ECO_INDEPENDENT
+#else
+#define ECO_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #endif
 
 /* Defines `static void name parameters`, whose plain loops the compiler vectorises per level:
