@@ -86,9 +86,20 @@ static eco_message compose(eco_arena *arena, eco_severity severity, eco_place pl
     return (eco_message){severity, place, line + strlen(line) - strlen(text), line};
 }
 
+/* A mistake in a file that several worlds share is one mistake. */
+static bool differ_only_in_world(const char *known, const char *line) {
+    static const char lead[] = " in world \"";
+    const char *name = strstr(line, lead);
+    size_t length = name ? (size_t)(name - line) + strlen(lead) : 0;
+    return name && strncmp(known, line, length) == 0 &&
+           strcmp(strchrnul(known + length, '"'), strchrnul(line + length, '"')) == 0;
+}
+
 static bool is_known(const eco_report *report, const char *line) {
     for (size_t i = 0; i < report->count; i++) {
-        if (strcmp(report->messages[i].line, line) == 0) {
+        const eco_message *known = &report->messages[i];
+        if (strcmp(known->line, line) == 0 ||
+            (known->place.file && differ_only_in_world(known->line, line))) {
             return true;
         }
     }

@@ -198,7 +198,7 @@ const eco_product *eco_region_of(eco_worker *worker, const eco_node *node) {
                          home.region.column,
                          home.region.row,
                          .claim = claim_of(worker, node)};
-        entry = eco_worker_obtain(worker, &cell, simulate);
+        entry = (node->regional ? eco_obtain_held : eco_worker_obtain)(worker, &cell, simulate);
         eco_entry *none = NULL;
         if (entry && !atomic_compare_exchange_strong(&ledger->region, &none, entry)) {
             eco_cache_unpin(request->world->cache, entry);

@@ -217,7 +217,9 @@ ECO_INLINE nearest find_nearest(nearest rough, floats ground, const traces *trac
     distance = pick(rough.distance < 2 * spacing, distance, rough.distance);
     floats level = pick(distance < spacing, lesser(rough.level, ground), rough.level);
     integers by_river = trace->edge < greater(rough.distance, spread(0)) + spacing / 4;
-    return (nearest){pick(by_river, trace->edge, distance), pick(by_river, trace->level, level)};
+    /* Only the river's own region has it in its sites, so the two must meet where its bank ends. */
+    floats from_river = trace->edge + (distance - trace->edge) * s_curve(trace->bank);
+    return (nearest){pick(by_river, from_river, distance), pick(by_river, trace->level, level)};
 }
 
 ECO_INLINE void store_kinds(eco_label *out, size_t room, integers lake, integers still,

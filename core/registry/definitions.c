@@ -297,6 +297,31 @@ static const char *link_parent(eco_loader *loader, const eco_shelf *shelf,
     return NULL;
 }
 
+static bool has_line(const eco_raw *world, const char *name) {
+    const eco_raw *stages = eco_raw_get(world, "stages");
+    for (size_t i = 0; eco_raw_is(stages, ECO_FORM_LIST) && i < stages->count; i++) {
+        const char *own = eco_line_name(stages->entries[i].node);
+        if (own && strcmp(own, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A world is not at fault for changing a stage that a patch has taken from its parent. */
+static eco_raw *without_removed_stages(eco_loader *loader, const eco_definition *parent,
+                                       eco_raw *world) {
+    eco_raw *changes = eco_raw_get(world, "stages");
+    eco_raw *kept = changes;
+    for (size_t i = 0; eco_raw_is(changes, ECO_FORM_MAP) && i < changes->count; i++) {
+        const char *name = changes->entries[i].key;
+        if (has_line(parent->written.node, name) && !has_line(parent->merged, name)) {
+            kept = eco_raw_with(loader, kept, name, NULL);
+        }
+    }
+    return kept == changes ? world : eco_raw_with(loader, world, "stages", kept);
+}
+
 static eco_entry inherit(eco_loader *loader, const eco_shelf *shelf, eco_definition *definition,
                          eco_part part, const eco_path *path, int depth) {
     eco_entry own = definition->written;
@@ -317,6 +342,7 @@ static eco_entry inherit(eco_loader *loader, const eco_shelf *shelf, eco_definit
     if (parent && parent->merged->form == ECO_FORM_MAP && own.node->form == ECO_FORM_BLANK) {
         own.node = parent->merged;
     } else if (parent) {
+        own.node = without_removed_stages(loader, parent, own.node);
         own.node = eco_extend(loader, parent->merged, own, part, path);
     }
     return own;

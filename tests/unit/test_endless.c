@@ -110,33 +110,65 @@ static size_t find_meetings(trip *self, eco_area area, size_t regions, spot *fou
     return count;
 }
 
-/* The greatest change in a layer from one position to the next, 5 cm on, along a line. */
-static float greatest_step(trip *self, const char *layer, spot middle, spot way) {
+/* The greatest change in a layer from one position to the next, along a line of steps `way` long.
+ * `middle` is moved to where that is. */
+static float greatest_step(trip *self, const char *layer, spot *middle, spot way) {
     double *x = ECO_TAKE(self->arena, double, TRANSECT);
     double *z = ECO_TAKE(self->arena, double, TRANSECT);
     for (int i = 0; i < TRANSECT; i++) {
-        x[i] = middle.x + (i - 800) * 0.05 * way.x;
-        z[i] = middle.z + (i - 800) * 0.05 * way.z;
+        x[i] = middle->x + (i - 800) * way.x;
+        z[i] = middle->z + (i - 800) * way.z;
     }
     const float *values = sample(self, layer, eco_batch_points(TRANSECT, x, z));
     float most = 0;
     for (int i = 1; i < TRANSECT; i++) {
-        most = fmaxf(most, fabsf(values[i] - values[i - 1]));
+        if (fabsf(values[i] - values[i - 1]) > most) {
+            most = fabsf(values[i] - values[i - 1]);
+            *middle = (spot){x[i], z[i]};
+        }
     }
     return most;
 }
 
-static float greatest_step_across(trip *self, const char *layer, spot middle) {
-    return fmaxf(greatest_step(self, layer, middle, (spot){1, 0}),
-                 greatest_step(self, layer, middle, (spot){0, 1}));
+/* The greatest change in 5 cm, on a cross of 80 m. A slope's change would shrink to a hundredth in
+ * 0.5 mm, and a step's would not. */
+static void assert_gradual(trip *self, const char *layer, spot middle, float most) {
+    for (int down = 0; down < 2; down++) {
+        spot at = middle;
+        float change = greatest_step(self, layer, &at, (spot){0.05 * !down, 0.05 * down});
+        float step = greatest_step(self, layer, &at, (spot){0.0005 * !down, 0.0005 * down});
+        /* A river's bank stands a little above the shore that it crosses, in any world. */
+        double x[] = {at.x - 0.001 * !down, at.x + 0.001 * !down};
+        double z[] = {at.z - 0.001 * down, at.z + 0.001 * down};
+        const float *depth = sample(self, "water", eco_batch_points(2, x, z));
+        bool shore = (depth[0] > 0) != (depth[1] > 0);
+        if (shore ? strcmp(layer, "height") == 0 && step > most
+                  : change > most || step > most / 50) {
+            fail_msg("%s changes by %g, and steps by %g, at %.2f,%.2f", layer, change, step, at.x,
+                     at.z);
+        }
+    }
+}
+
+/* Twice a layer's greatest change in 5 cm, on lines that are laid with no regard to borders. */
+static float usual_limit(trip *self, const char *layer) {
+    float most = 0;
+    for (int i = 0; i < 256; i++) {
+        spot at = {PLACES[0].x + (i & 15) * 1100, PLACES[0].z + (i >> 4) * 1100};
+        if (count_regions_at_corners(self, (spot){at.x - 200, at.z - 200}, 400) == 1) {
+            most = fmaxf(most, greatest_step(self, layer, &at, (spot){0.05, 0}));
+        }
+    }
+    return 2 * most;
 }
 
 static void nothing_steps_at_borders_or_corners(void **state) {
-    /* In 5 cm: a slope of 6, the 15 °C a km that it brings, and a tenth of a site's worth of the
-     * distance to water, which is known only at the sites. */
-    static const float most[] = {0.3F, 0.01F, 1, 0.3F, 1.6F};
     trip self;
     set_out(&self, "endless", NULL, (size_t)1 << 30);
+    /* Ground and water slope by 6 at most. The distance to water is known only at the sites, and
+     * can run through its whole range of 256 m in half the way from one to the next. */
+    float most[] = {0.3F, usual_limit(&self, "temperature"), usual_limit(&self, "rain"), 0.3F,
+                    1.6F};
     for (size_t place = 0; place < ECO_COUNT(PLACES); place++) {
         for (size_t regions = 2; regions <= 3; regions++) {
             spot meetings[MOST_CROSSINGS];
@@ -146,10 +178,7 @@ static void nothing_steps_at_borders_or_corners(void **state) {
                 spot at = meetings[i];
                 on_land += *sample(&self, "height", eco_batch_points(1, &at.x, &at.z)) > 0;
                 for (size_t layer = 0; layer < LAYER_COUNT; layer++) {
-                    float step = greatest_step_across(&self, LAYERS[layer], at);
-                    if (step > most[layer]) {
-                        fail_msg("%s steps by %g near %.1f,%.1f", LAYERS[layer], step, at.x, at.z);
-                    }
+                    assert_gradual(&self, LAYERS[layer], at, most[layer]);
                 }
             }
             assert_true(regions == 2 ? on_land >= 10 : count >= 1);
@@ -218,12 +247,11 @@ static void with_no_sea_rivers_end_in_lakes_and_any_stage_is_faded(void **state)
     check_rivers(&self, area, 10);
     spot meetings[MOST_CROSSINGS];
     size_t count = find_meetings(&self, area, 2, meetings);
-    float most = 0;
+    assert_true(count >= 10);
     for (size_t i = 0; i < count; i++) {
-        most = fmaxf(most, greatest_step_across(&self, "rain", meetings[i]));
+        /* Neighbours disagree by up to 1200 mm. */
+        assert_gradual(&self, "rain", meetings[i], 20);
     }
-    /* Neighbours disagree by up to 1200 mm, and no one step takes a twentieth of that. */
-    assert_in_range(most, 1, 60);
     come_home(&self);
 }
 
