@@ -15,7 +15,9 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 PIXELS = "97x83"
-CLOSE_UP = 400  # metres across
+# Metres across. Wider views of an endless world simulate too many regions for the slow builds.
+CLOSE_UP = 400
+WIDE = 4000
 EXPORT_OF_TYPE = {"field": "npy", "labels": "npy", "colours": "npy", "points": "csv",
                   "lines": "geojson", "polygons": "geojson"}
 
@@ -64,17 +66,23 @@ def export(layers):
             "--export", ",".join(sorted({EXPORT_OF_TYPE[layer["type"]] for layer in layers}))]
 
 
+def square(x, z, side):
+    return f"--area={x - side / 2},{z - side / 2},{side},{side}"
+
+
 def plan_views(command, folder):
-    """The arguments for each world whole, without points, and for a close-up around a tree."""
+    """The arguments for a wide view of each world, without points, and a close-up of a tree."""
     views = {}
     for world in (entry["name"] for entry in listed(command, "worlds")):
         layers = [layer for layer in listed(command, "layers", world)
                   if layer["type"] in EXPORT_OF_TYPE]
-        views[world] = [world, *export([layer for layer in layers if layer["type"] != "points"])]
         run([*command, "generate", world, "--export", "csv", "--layers", "trees", "-o", folder])
         rows = (folder / "trees.csv").read_text(encoding="utf-8").splitlines()
-        x, z = (float(word) - CLOSE_UP / 2 for word in rows[len(rows) // 2].split(",")[:2])
-        close = [world, f"--area={x},{z},{CLOSE_UP},{CLOSE_UP}"]
+        x, z = map(float, rows[len(rows) // 2].split(",")[:2])
+        definition = json.loads(run([*command, "list", "worlds", world, "--json"]))["definition"]
+        wide = [world] if "size" in definition else [world, square(x, z, WIDE)]
+        views[world] = [*wide, *export([layer for layer in layers if layer["type"] != "points"])]
+        close = [world, square(x, z, CLOSE_UP)]
         views[f"{world}-close"] = [*close, *export(layers)]
         views[f"{world}-files"] = [*close, "--pixels", PIXELS, "--export", "png,glb"]
     return views
