@@ -114,13 +114,16 @@ static void free_block(eco_arena *arena, block *spare) {
     count_out(arena, size);
 }
 
-static block *allocate_block(eco_arena *arena, size_t needed) {
+static size_t next_size(const eco_arena *arena, size_t needed) {
     size_t size = arena->size < LARGEST_STEP ? arena->size + FIRST_BLOCK : LARGEST_STEP;
-    size = needed > size || !ECO_ARENA_SHARES_BLOCKS ? needed : size;
+    size = needed > size ? needed : size;
     /* An arena that has come this far is likely to go on; what is kept has to come farther. */
     size_t far = arena->rewound ? HUGE_PAGE / 16 : HUGE_PAGE / 2;
-    size = ECO_ARENA_SHARES_BLOCKS && arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE
-                                                                                      : size;
+    return arena->size + needed >= far && size < HUGE_PAGE ? HUGE_PAGE : size;
+}
+
+static block *allocate_block(eco_arena *arena, size_t needed) {
+    size_t size = ECO_ARENA_SHARES_BLOCKS ? next_size(arena, needed) : needed;
     size = round_up(size, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE);
     eco_arena_relieve(arena);
     count_in(arena, size);

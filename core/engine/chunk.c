@@ -132,7 +132,7 @@ static bool sample_vertices(builder *self, const void **results) {
                 eco_arena_take(worker->scratch, batch.count, eco_value_size(version->layer.type));
         }
     }
-    if (eco_arena_failed(worker->scratch)) {
+    if (!versions || !values || eco_arena_failed(worker->scratch)) {
         return eco_worker_starved(worker);
     }
     if (!eco_evaluate(worker, &demand, &batch, NULL)) {

@@ -47,8 +47,13 @@ static int copy_privately(eco_bytes file, char *path, size_t room) {
         close(copy);
         return -1;
     }
+    /* A debugger would take "self" for itself, and hang on a file of its own. */
+    char process[12] = "";
+    if (readlink("/proc/self", process, sizeof process - 1) <= 0) {
+        (void)snprintf(process, sizeof process, "self");
+    }
     while (copy >= 0) {
-        (void)snprintf(path, room, "/proc/self/fd/%d", copy);
+        (void)snprintf(path, room, "/proc/%s/fd/%d", process, copy);
         if (!is_loaded(path)) {
             break;
         }

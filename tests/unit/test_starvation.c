@@ -46,11 +46,15 @@ static const char SCRIPT[] = "biome 'bog' {\n"
 #endif
 #if SANITIZED || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define REAL(name) __asm__("__interceptor_" #name)
+/* A sanitizer's own strdup and the like allocate unseen; it finds leaks itself. */
+#define COUNTS_LEAKS false
 #else
 #define REAL(name) __asm__("__libc_" #name)
+#define COUNTS_LEAKS true
 #endif
 /* They are called before the sanitizers are ready. */
-#define HOOK __attribute__((visibility("default"), no_sanitize("address", "thread", "undefined")))
+#define EARLY __attribute__((no_sanitize("address", "thread", "undefined")))
+#define HOOK EARLY __attribute__((visibility("default")))
 
 void *real_malloc(size_t size) REAL(malloc);
 void *real_calloc(size_t count, size_t size) REAL(calloc);
@@ -63,7 +67,7 @@ static atomic_long live;
 static atomic_long first_failure;
 static atomic_long last_failure = -1;
 
-HOOK static bool may_allocate(void) {
+EARLY static bool may_allocate(void) {
     long call = calls++;
     if (call >= first_failure && call <= last_failure) {
         errno = ENOMEM;
@@ -72,7 +76,7 @@ HOOK static bool may_allocate(void) {
     return true;
 }
 
-HOOK static void *count_in(void *block) {
+EARLY static void *count_in(void *block) {
     live += block != NULL;
     return block;
 }
@@ -142,13 +146,13 @@ static outcome live_through(long first, long last, const outcome *expected) {
     }
     last_failure = -1;
 
-    if (world && result.errors > 0 &&
+    if (world && expected && result.errors > 0 &&
         !eco_digest_equal(digest_chunk(world, &chunk, &listener), expected->digest)) {
         fail_msg("after allocation %ld failed, the world was spoilt", first);
     }
     eco_world_close(world);
     eco_report_destroy(listener.report);
-    if (expected && live != before) {
+    if (COUNTS_LEAKS && expected && live != before) {
         fail_msg("when allocation %ld failed, %ld leaked", first, live - before);
     }
     return result;

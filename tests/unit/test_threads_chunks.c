@@ -8,6 +8,13 @@
 
 enum { CHUNKS = 8, PLAYERS = 8 };
 
+/* ThreadSanitizer is slow, and has nothing to find on one thread. */
+#ifdef __SANITIZE_THREAD__
+enum { FEWEST_PLAYERS = PLAYERS };
+#else
+enum { FEWEST_PLAYERS = 1 };
+#endif
+
 static const char *const LAYERS[] = {"color", "trees", "rivers"};
 
 static eco_chunk_request chunks[CHUNKS];
@@ -61,7 +68,7 @@ static const size_t ORDERS[3][CHUNKS] = {
 
 static void neither_order_nor_threads_nor_the_cache_changes_a_byte(void **state) {
     for (size_t order = 0; order < ECO_COUNT(ORDERS); order++) {
-        for (size_t players = 1; players <= PLAYERS; players *= PLAYERS) {
+        for (size_t players = FEWEST_PLAYERS; players <= PLAYERS; players *= PLAYERS) {
             eco_world *roomy = open_small_world((int)players, SIZE_MAX);
             assert_sweep(roomy, ORDERS[order], players, CHUNKS);
             assert_sweep(roomy, ORDERS[order], players, CHUNKS);
