@@ -67,5 +67,6 @@ build() {
 
 # run_tests FOLDER [CTEST OPTION...]
 run_tests() {
-    ctest --test-dir "$root/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"
+    ctest --test-dir "$root/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error \
+        --timeout 240 "${@:2}"
 }

@@ -68,12 +68,24 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
+/* What an export tells its user about files that are thrown away is of no use here. */
+static void pass_on_faults(void *report, const eco_message *message) {
+    if (message->severity != ECO_NOTE) {
+        eco_report_add(report, message->severity, message->place, "%s", message->text);
+    }
+}
+
 size_t eco_verify_export(eco_job *job, const eco_stage_entry *format, const char *world,
                          const eco_listener *listener) {
     char *folder = eco_temporary_pattern(job);
     if (!mkdtemp(folder)) {
         eco_error(job->report, ECO_NOWHERE, "cannot make %s: %s", folder, strerror(errno));
         return 0;
+    }
+    eco_listener quiet = *listener;
+    quiet.report = eco_report_create_log(pass_on_faults, job->report);
+    if (!quiet.report) {
+        eco_out_of_memory(job->report);
     }
     eco_world *opened = NULL;
     size_t compared = 0;
@@ -94,10 +106,11 @@ size_t eco_verify_export(eco_job *job, const eco_stage_entry *format, const char
                               &format->stage->name,
                               1,
                               .loose_size = true};
-        if (eco_world_export(opened, &request, listener) && i > 0) {
+        if (eco_world_export(opened, &request, &quiet) && i > 0) {
             compared += compare(job, format, folder, i);
         }
     }
+    eco_report_destroy(quiet.report);
     eco_world_close(opened);
     (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     return compared;

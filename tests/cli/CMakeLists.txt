@@ -10,8 +10,9 @@ foreach(source ${tests})
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "ECOTONE_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
-# The longest starts first, so that it does not run alone at the end.
-set_tests_properties(cli_promises PROPERTIES COST 1000)
+# These start first, so that none runs alone at the end.
+set_tests_properties(cli_promises cli_worlds cli_life cli_package cli_docs
+                     PROPERTIES COST 1000 LABELS long)
 
 # Lets the tests sample a world at positions of their own choosing.
 add_executable(probe probe.c)
