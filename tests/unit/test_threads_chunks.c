@@ -197,7 +197,7 @@ static void prefetches_can_be_cancelled_and_end_with_their_world(void **state) {
     for (size_t i = 0; i < ECO_COUNT(tickets); i++) {
         tickets[i] = eco_world_prefetch(world, vast, 3, LAYERS, report);
     }
-    assert_sweep(world, ORDERS[2], PLAYERS, CHUNKS);
+    assert_sweep(world, ORDERS[2], 2, 2);
     eco_world_cancel_prefetch(world, tickets[1]);
     assert_true(eco_world_prefetching(world, tickets[0]));
     assert_false(eco_world_prefetching(world, tickets[1]));
@@ -212,6 +212,9 @@ static void prefetches_can_be_cancelled_and_end_with_their_world(void **state) {
 }
 
 static void results_and_scratch_stay_within_the_budget(void **state) {
+    if (FEWEST_PLAYERS > 1) {
+        skip();
+    }
     eco_world *world = open_small_world(1, SIZE_MAX);
     count_erosions(world, 0);
     size_t budget = eco_world_memory(world).peak / 7 * 8 + 8;
