@@ -6,6 +6,7 @@ import { Latest } from "./status.js";
 /** @typedef {{name: string, pixels: number, color: string}} Label */
 
 const SURVEY_PIXELS = 192;
+const MOST_ROWS = 500;
 
 /** @param {number} share */
 function percent(share) {
@@ -62,7 +63,7 @@ export class Legend {
     const total = labels.reduce((sum, label) => sum + label.pixels, 0);
     const list = find("shares");
     const focused = list.querySelector(":focus .name")?.textContent;
-    const rows = labels.map((label) => {
+    const rows = labels.slice(0, MOST_ROWS).map((label) => {
       const bar = make("span", { className: "bar" });
       bar.style.setProperty("--filled", `${(100 * label.pixels) / labels[0].pixels}%`);
       const row = biomes

@@ -21,12 +21,13 @@ export class WorldMap {
   /** @type {Scene | null} */
   #scene = null;
   #map;
+  #reach = L.latLngBounds([0, 0], [0, 0]);
   #pin = L.marker([0, 0], { icon: L.divIcon({ className: "pin", iconSize: [16, 16] }), interactive: false, keyboard: false });
   #position = findInput("position");
 
   /**
    * @param {ConstructorParameters<typeof Tiles>[1] & {moved: (at: number[]) => void,
-   *     picked: (spot: number[]) => void}} listener
+   *     picked: (spot?: number[]) => void}} listener
    */
   constructor(listener) {
     const metres = (/** @type {number} */ zoom) => this.#unit * 2 ** -zoom;
@@ -56,12 +57,18 @@ export class WorldMap {
       this.#showReadout();
       listener.moved([...this.#rounded(map.getCenter()), this.pixel]);
     });
-    map.on("mousemove", (event) => this.#showPosition(/** @type {L.LeafletMouseEvent} */ (event).latlng));
+    map.on("mousemove", (event) => this.#showPosition(event.latlng));
     map.on("mouseout", () => this.#showReadout());
-    map.on("click", (event) => listener.picked(this.#rounded(/** @type {L.LeafletMouseEvent} */ (event).latlng)));
+    const pick = (/** @type {L.LatLng} */ place) =>
+      listener.picked(this.#reach.contains(place) ? this.#rounded(place) : undefined);
+    map.on("click", (event) => pick(event.latlng));
+    /* Leaflet takes the focus on a click too, so :focus-visible cannot tell when to mark the middle. */
+    for (const name of ["keydown", "pointerdown"]) {
+      document.addEventListener(name, () => map.getContainer().classList.toggle("keyed", name === "keydown"), { capture: true });
+    }
     map.getContainer().addEventListener("keydown", (event) => {
       if (event.key === "Enter") {
-        listener.picked(this.#rounded(map.getCenter()));
+        pick(map.getCenter());
       }
     });
     new ResizeObserver(() => map.invalidateSize()).observe(map.getContainer());
@@ -115,12 +122,12 @@ export class WorldMap {
       : scene.region > 0 ? scene.region / REGION_PIXELS : Math.max(scene.area.width / 200, 1000);
     const pixel = Math.max(Math.min(asked, coarsest), 2 ** -CLOSEST_ZOOM);
     const zoom = -Math.floor(Math.log2(pixel));
-    const reach = bounds ? L.latLngBounds([0, 0], [bounds.depth, bounds.width])
+    this.#reach = bounds ? L.latLngBounds([0, 0], [bounds.depth, bounds.width])
       : L.latLngBounds([-FARTHEST, -FARTHEST], [FARTHEST, FARTHEST]);
     this.tiles.remove();
     this.#unit = pixel * 2 ** zoom;
     map.options.minZoom = -Math.floor(Math.log2(Math.max(coarsest, pixel) / this.#unit));
-    L.Util.setOptions(this.tiles, { bounds: reach });
+    L.Util.setOptions(this.tiles, { bounds: this.#reach });
     const within = (/** @type {number} */ value) => Math.max(-FARTHEST, Math.min(value, FARTHEST));
     /* Without `reset`, Leaflet would keep positions that it worked out in the old unit. */
     map.setView([within(z), within(x)], zoom, /** @type {L.ZoomPanOptions} */ ({ reset: true }));

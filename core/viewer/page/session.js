@@ -29,7 +29,10 @@ export class Session {
   constructor(view, adopt) {
     this.#view = view;
     this.#adopt = adopt;
-    troubles.addEventListener("gone", () => this.open(true));
+    troubles.addEventListener("gone", () => {
+      this.#good = null;
+      this.open(true);
+    });
   }
 
   open(afresh = false) {
