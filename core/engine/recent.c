@@ -7,9 +7,9 @@
 #include <string.h>
 
 enum {
-    /* Keeping a value costs about a nanosecond. It is kept if it cost this many more. */
-    WORTH_KEEPING = 2,
-    FEWEST_POSITIONS = 64,
+    /* Values are kept if they took longer than this, and a nanosecond more for each byte: several
+     * times what keeping them takes. */
+    LEAST_NANOSECONDS = 1000,
     /* The index has a bucket for so many bytes of the ring. */
     BUCKET_BYTES = 8192,
     BUCKET_NOTES = 4,
@@ -47,6 +47,10 @@ eco_recent *eco_recent_create(eco_cache *cache, size_t bytes) {
     *recent = (eco_recent){
         arena, PTHREAD_MUTEX_INITIALIZER, ring, bytes, 2 * (uint64_t)bytes, buckets, notes};
     return recent;
+}
+
+size_t eco_recent_size(const eco_recent *recent) {
+    return recent->size;
 }
 
 void eco_recent_destroy(eco_recent *recent) {
@@ -114,12 +118,24 @@ static note *find_note(const eco_recent *recent, eco_digest key) {
     return oldest;
 }
 
+/* Under the lock. */
+static void append(eco_recent *recent, const parcel *values, void *const *outputs) {
+    size_t left = recent->size - recent->written % recent->size;
+    recent->written += left < values->bytes ? left : 0;
+    *find_note(recent, values->key) = (note){values->key, recent->written};
+    for (size_t slot = values->first; slot < values->end; slot++) {
+        size_t bytes = bytes_of(values, slot);
+        memcpy(recent->ring + recent->written % recent->size, outputs[slot], bytes);
+        recent->written += bytes;
+    }
+}
+
 /* If memory runs out it recalls nothing, and the step finds that for itself. */
 static bool recall(eco_recent *recent, const parcel *values, eco_arena *arena, void **outputs) {
     pthread_mutex_lock(&recent->lock);
     const note *found = find_note(recent, values->key);
-    bool here =
-        eco_digest_equal(found->key, values->key) && recent->written - found->start <= recent->size;
+    uint64_t age = recent->written - found->start;
+    bool here = eco_digest_equal(found->key, values->key) && age <= recent->size;
     const char *from = recent->ring + found->start % recent->size;
     for (size_t slot = values->first; here && slot < values->end; slot++) {
         size_t bytes = bytes_of(values, slot);
@@ -127,21 +143,12 @@ static bool recall(eco_recent *recent, const parcel *values, eco_arena *arena, v
         here = outputs[slot] != NULL;
         from += bytes;
     }
-    pthread_mutex_unlock(&recent->lock);
-    return here;
-}
-
-static void keep(eco_recent *recent, const parcel *values, void *const *outputs) {
-    pthread_mutex_lock(&recent->lock);
-    size_t left = recent->size - recent->written % recent->size;
-    recent->written += left < values->bytes ? left : 0;
-    *find_note(recent, values->key) = (note){values->key, recent->written};
-    for (size_t slot = values->first; slot < values->end; slot++) {
-        memcpy(recent->ring + recent->written % recent->size, outputs[slot],
-               bytes_of(values, slot));
-        recent->written += bytes_of(values, slot);
+    /* What edit after edit reads must outlast what each of them writes. */
+    if (here && age > recent->size / 2) {
+        append(recent, values, outputs);
     }
     pthread_mutex_unlock(&recent->lock);
+    return here;
 }
 
 bool eco_recall_or_run(eco_frame *frame, const eco_version *version, void **outputs,
@@ -149,7 +156,7 @@ bool eco_recall_or_run(eco_frame *frame, const eco_version *version, void **outp
     eco_worker *worker = frame->worker;
     eco_recent *recent = worker->request->world->commons->recent;
     /* What a simulation reads is asked for once, and in an endless world depends on its region. */
-    if (!recent || worker->home || frame->middles.mesh || frame->batch.count < FEWEST_POSITIONS) {
+    if (!recent || worker->home || frame->middles.mesh) {
         return run(frame, version, outputs);
     }
     parcel values = parcel_of(frame, version);
@@ -161,9 +168,10 @@ bool eco_recall_or_run(eco_frame *frame, const eco_version *version, void **outp
     }
     /* The time of steps above that were kept will not be spent again, and so does not count. */
     uint64_t own = eco_nanoseconds() - start - (worker->spared - spared);
-    if (!kept && own >= WORTH_KEEPING * values.bytes / sizeof(float) &&
-        values.bytes <= recent->size) {
-        keep(recent, &values, outputs);
+    if (!kept && own > LEAST_NANOSECONDS + values.bytes && values.bytes <= recent->size) {
+        pthread_mutex_lock(&recent->lock);
+        append(recent, &values, outputs);
+        pthread_mutex_unlock(&recent->lock);
         kept = true;
     }
     if (kept) {

@@ -11,6 +11,7 @@ struct eco_version;
 
 /* Takes `bytes` of the cache's budget for good. NULL when out of memory. */
 eco_recent *eco_recent_create(eco_cache *cache, size_t bytes);
+size_t eco_recent_size(const eco_recent *recent);
 /* Accepts NULL. */
 void eco_recent_destroy(eco_recent *recent);
 

@@ -130,6 +130,9 @@ bool eco_request_end(eco_request *request) {
         dismiss(request->worker);
     }
     trim_workers(world);
+    if (world->commons->recent) {
+        eco_cache_shed(world->cache, eco_recent_size(world->commons->recent) / 2);
+    }
     pthread_mutex_destroy(&request->progress_lock);
     pthread_mutex_destroy(&request->holding_lock);
     if (!request->background) {
