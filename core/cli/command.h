@@ -155,6 +155,8 @@ eco_listener eco_progress_begin(eco_job *job);
 void eco_progress_end(const eco_listener *listener);
 /* Ends the process by the signal that was held back, if any, so that a calling shell stops too. */
 void eco_raise_held_signal(void);
+/* For a command whose usual end is a signal. */
+void eco_forget_held_signal(void);
 /* Seconds on a steady clock. */
 double eco_seconds(void);
 

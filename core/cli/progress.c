@@ -50,6 +50,10 @@ void eco_raise_held_signal(void) {
     }
 }
 
+void eco_forget_held_signal(void) {
+    held_signal = 0;
+}
+
 static void draw(meter *self, const char *work, double done) {
     double share = done > 0 ? (done < 1 ? done : 1) : 0;
     self->width = snprintf(self->line, sizeof self->line, "[%-*.*s] %3d%% %-24.24s", BAR_WIDTH,

@@ -58,6 +58,7 @@ static void run(eco_job *job) {
     job->quiet = true;
     eco_listener listener = eco_progress_begin(job);
     serve(&viewing, &listener);
+    eco_forget_held_signal();
 }
 
 static const eco_option port_option = {

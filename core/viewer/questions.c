@@ -21,13 +21,14 @@ typedef struct tally {
     eco_rgb sum;
 } tally;
 
-/* A label's colour is its mean in the picture, where it has any pixel, and else that of the biome
- * of its name. With no picture, it is the colour of its own tiles. */
+/* With no picture, a label has the colour of its own tiles. In one, it has its biome's; but that of
+ * a water biome is the colour of the bed, so it takes its mean in the picture instead. */
 static json_t *describe_label(const eco_world *world, const char *name, tally seen, eco_color own,
                               bool pictured) {
-    const eco_value *ground = eco_get(eco_world_definition(world, "biomes", name), "color");
-    eco_color color = pictured && ground ? ground->color : own;
-    if (pictured && seen.pixels > 0) {
+    const eco_value *biome = pictured ? eco_world_definition(world, "biomes", name) : NULL;
+    const eco_value *ground = eco_get(biome, "color");
+    eco_color color = ground ? ground->color : own;
+    if (eco_get(eco_get(biome, "where"), "water_kind") && seen.pixels > 0) {
         eco_rgb_store(&color, eco_rgb_scale(seen.sum, 1 / (float)seen.pixels));
     }
     return json_pack("{s:o, s:I, s:o}", "name", eco_json_text(name), "pixels",

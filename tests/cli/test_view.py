@@ -8,7 +8,6 @@ import json
 import os
 import re
 import shutil
-import signal
 import socket
 import unittest
 import urllib.parse
@@ -122,7 +121,7 @@ class Case(small_world.Case):
     def stop(self, server):
         server.terminate()
         _, stderr = server.communicate(timeout=harness.PATIENCE)
-        self.assertEqual((server.returncode, stderr), (-signal.SIGTERM, ""))
+        self.assertEqual((server.returncode, stderr), (0, ""))
 
     def generated(self, grid, *arguments):
         area = ",".join(str(grid[key]) for key in ["x", "z", "width", "depth"])

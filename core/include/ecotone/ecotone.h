@@ -15,9 +15,9 @@ typedef struct eco_options {
     size_t memory_bytes; /* the budget: see eco_memory */
     size_t most_regions; /* a request that may need more of an endless world's regions is refused */
     bool check_all;      /* eco_check wires every world, even though `sources` names one */
-    /* The part of the budget, if any, that holds the values of stages where they were last sampled.
-     * It is for an editor: after a reload, sampling there again runs only the stages that changed.
-     */
+    /* For an editor: the part of the budget, if any, that keeps the latest values of stages, so
+     * that sampling the same positions after a reload runs only the stages that changed. Cached
+     * points and lattices are then held to half as much. */
     size_t recent_bytes;
 } eco_options;
 
