@@ -2,4 +2,4 @@
 add_test(NAME browser_viewer COMMAND node --test-reporter=spec viewer.test.cjs
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(browser_viewer PROPERTIES ENVIRONMENT "ECOTONE_BUILD=${PROJECT_BINARY_DIR}"
-                     COST 900 LABELS long)
+                     COST 900 TIMEOUT 240 LABELS long)

@@ -3,7 +3,8 @@ const path = require("node:path");
 const { REPOSITORY, settle, startBrowser, startViewer } = require("./driver.cjs");
 
 async function main() {
-  const [viewer, browser] = await Promise.all([startViewer(), startBrowser()]);
+  const browser = await startBrowser();
+  const viewer = await startViewer();
   try {
     const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
     await page.goto(`${viewer.address}#at=9700,11700,3&spot=8950,11420`);

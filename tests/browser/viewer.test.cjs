@@ -7,7 +7,7 @@ const path = require("node:path");
 const { after, afterEach, before, test } = require("node:test");
 const { COMMAND, save, settle, startBrowser, startViewer } = require("./driver.cjs");
 
-const PATIENCE = 60000;
+const PATIENCE = 30000;
 const MARKUP = "<script><img src=x>";
 
 const WORLD = `worlds:
@@ -25,8 +25,8 @@ const WORLD = `worlds:
 tables:
   farm: {rows: {layer: height, bands: {low: 30, high: rest}}, cells: {low: pasture, high: copse}}
 biomes:
-  pasture: {color: "#88bb55"}
-  copse: {color: "#448844", trees: {density: 2, min_spacing: 8, species: {oak: {}}}}
+  farm/pasture: {color: "#88bb55"}
+  farm/copse: {color: "#448844", trees: {density: 2, min_spacing: 8, species: {oak: {}}}}
   "${MARKUP}": {worlds: [farm], color: "#000000", suits: "x > 1900 and z < 200"}
 `;
 
@@ -108,7 +108,8 @@ before(async () => {
   save(path.join(mod, "data/farm.yaml"), WORLD);
   save(path.join(mod, "mod.yaml"), "name: farm\n");
   save(script, bog("#aa00aa"));
-  [viewer, browser] = await Promise.all([startViewer("farm", "--mod", mod), startBrowser()]);
+  viewer = await startViewer("farm", "--mod", mod);
+  browser = await startBrowser();
   page = await browser.newPage({ viewport: { width: 900, height: 560 }, reducedMotion: "reduce" });
   page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => errors.push(String(error.stack)));
