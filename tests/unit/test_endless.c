@@ -1,5 +1,5 @@
 /* The endless world where its regions meet. ECOTONE_ENDLESS_SITES sets the sites across a region:
- * the shipped 768 take about a minute. */
+ * the shipped 768 take about ten times as long. */
 #include "modding.h"
 
 #include <ecotone/ecotone.h>
@@ -111,7 +111,8 @@ static size_t find_meetings(trip *self, eco_area area, size_t regions, spot *fou
 }
 
 /* The greatest change in a layer from one position to the next, along a line of steps `way` long.
- * `middle` is moved to where that is. */
+ * `middle` is moved to where that is. The water's edge is left out: in any world, a bank has a lip.
+ */
 static float greatest_step(trip *self, const char *layer, spot *middle, spot way) {
     double *x = ECO_TAKE(self->arena, double, TRANSECT);
     double *z = ECO_TAKE(self->arena, double, TRANSECT);
@@ -120,9 +121,10 @@ static float greatest_step(trip *self, const char *layer, spot *middle, spot way
         z[i] = middle->z + (i - 800) * way.z;
     }
     const float *values = sample(self, layer, eco_batch_points(TRANSECT, x, z));
+    const float *depth = sample(self, "water", eco_batch_points(TRANSECT, x, z));
     float most = 0;
     for (int i = 1; i < TRANSECT; i++) {
-        if (fabsf(values[i] - values[i - 1]) > most) {
+        if ((depth[i] > 0) == (depth[i - 1] > 0) && fabsf(values[i] - values[i - 1]) > most) {
             most = fabsf(values[i] - values[i - 1]);
             *middle = (spot){x[i], z[i]};
         }
@@ -137,13 +139,7 @@ static void assert_gradual(trip *self, const char *layer, spot middle, float mos
         spot at = middle;
         float change = greatest_step(self, layer, &at, (spot){0.05 * !down, 0.05 * down});
         float step = greatest_step(self, layer, &at, (spot){0.0005 * !down, 0.0005 * down});
-        /* A river's bank stands a little above the shore that it crosses, in any world. */
-        double x[] = {at.x - 0.001 * !down, at.x + 0.001 * !down};
-        double z[] = {at.z - 0.001 * down, at.z + 0.001 * down};
-        const float *depth = sample(self, "water", eco_batch_points(2, x, z));
-        bool shore = (depth[0] > 0) != (depth[1] > 0);
-        if (shore ? strcmp(layer, "height") == 0 && step > most
-                  : change > most || step > most / 50) {
+        if (change > most || step > most / 50) {
             fail_msg("%s changes by %g, and steps by %g, at %.2f,%.2f", layer, change, step, at.x,
                      at.z);
         }
