@@ -5,6 +5,7 @@
 #include <ecotone/hash.h>
 #include <ecotone/hydrology.h>
 #include <ecotone/maths.h>
+#include <ecotone/simd.h>
 
 enum { BINS = 256, LEAST_SITES = 12, TRIES_PER_LAKE = 120 };
 
@@ -23,7 +24,7 @@ typedef struct search {
     uint32_t *rivers; /* sites where a lake might lie */
     size_t river_count;
 
-    uint32_t *marks; /* the last try that reached each site, or SUNK */
+    uint32_t *marks; /* SUNK, or on a mesh the last try that reached each site */
     uint32_t *sites; /* of the disc in hand */
     float *weights;  /* how much of the subsidence each of them gets */
     size_t count;
@@ -61,8 +62,66 @@ static bool find_sill(const search *state, const disc *place, uint32_t site, flo
     return *sill >= state->basins->surfaces[0] && *sill <= state->basins->surfaces[1];
 }
 
-/* Lists the disc's sites; false if any of them may not move. */
-static bool gather(search *state, const disc *place, uint32_t centre, uint32_t mark) {
+ECO_INLINE bool is_held(const search *state, size_t site) {
+    return (state->marks[site] == SUNK) | (state->graph->flags[site] != 0);
+}
+
+ECO_INLINE float weight_at(float out) {
+    return eco_smoothstep(1, 1 - RIM, out);
+}
+
+/* Cells of one row. Lengths are in the disc's radii, from its centre. */
+typedef struct chord {
+    uint32_t first;
+    uint32_t count;
+    float east;
+    float south;
+    float step;
+} chord;
+
+ECO_KERNEL(list_chord,
+           (const search *state, chord cells, uint32_t *restrict sites, float *restrict weights,
+            bool *restrict held),
+           (state, cells, sites, weights, held)) {
+    uint32_t any = 0;
+    for (size_t i = 0; i < cells.count; i++) {
+        float east = cells.east + cells.step * (float)(int32_t)i;
+        sites[i] = cells.first + (uint32_t)i;
+        weights[i] = weight_at(sqrtf(east * east + cells.south * cells.south));
+        any |= is_held(state, cells.first + i);
+    }
+    *held = any != 0;
+}
+
+/* How many of `count` cells of `size` have their centres before `offset`. */
+static size_t cells_before(double offset, double size, size_t count) {
+    return (size_t)fmin(fmax(floor(offset / size + 0.5), 0), (double)count);
+}
+
+/* Lists the disc's sites, as does the next; false if any of them may not move. */
+static bool gather_cells(search *state, const disc *place) {
+    const eco_grid *grid = &state->graph->grid;
+    double width = grid->area.width / (double)grid->columns;
+    double depth = grid->area.depth / (double)grid->rows;
+    double radius = place->radius;
+    size_t bottom = cells_before(place->z + radius - grid->area.z, depth, grid->rows);
+    size_t row = cells_before(place->z - radius - grid->area.z, depth, grid->rows);
+    bool held = false;
+    for (state->count = 0; row < bottom && !held; row++) {
+        double south = eco_grid_z(grid, (int64_t)row) - place->z;
+        double half = sqrt(fmax(radius * radius - south * south, 0));
+        size_t left = cells_before(place->x - half - grid->area.x, width, grid->columns);
+        size_t right = cells_before(place->x + half - grid->area.x, width, grid->columns);
+        chord cells = {(uint32_t)(row * grid->columns + left), (uint32_t)(right - left),
+                       (float)((eco_grid_x(grid, (int64_t)left) - place->x) / radius),
+                       (float)(south / radius), (float)(width / radius)};
+        list_chord(state, cells, state->sites + state->count, state->weights + state->count, &held);
+        state->count += cells.count;
+    }
+    return !held;
+}
+
+static bool gather_sites(search *state, const disc *place, uint32_t centre, uint32_t mark) {
     eco_ring ring = eco_ring_of(state->graph);
     state->sites[0] = centre;
     state->weights[0] = 1;
@@ -76,12 +135,12 @@ static bool gather(search *state, const disc *place, uint32_t centre, uint32_t m
             if (out >= 1) {
                 continue;
             }
-            if (state->marks[site] == SUNK || state->graph->flags[site] != 0) {
+            if (is_held(state, site)) {
                 return false;
             }
             state->marks[site] = mark;
             state->sites[state->count] = site;
-            state->weights[state->count++] = eco_smoothstep(1, 1 - RIM, out);
+            state->weights[state->count++] = weight_at(out);
         }
     }
     return true;
@@ -93,6 +152,8 @@ static float find_depth(const search *state, const disc *place, float sill, doub
     float deepest = eco_min((float)state->basins->depths[1], sill / LOWEST_BED / 2);
     deepest = eco_min(deepest, RIM_SLOPE * RIM * (float)place->radius);
     double flooded[BINS] = {0};
+    const float *areas = state->graph->areas;
+    float cell_area = eco_site_area(state->graph, 0);
     for (size_t i = 0; i < state->count; i++) {
         float above = state->height[state->sites[i]] - sill;
         if (above < 0 && state->weights[i] > 0.25F) {
@@ -100,7 +161,7 @@ static float find_depth(const search *state, const disc *place, float sill, doub
         }
         if (above >= 0 && above < deepest * state->weights[i]) {
             size_t bin = (size_t)(above / (deepest * state->weights[i]) * (BINS - 1));
-            flooded[bin] += eco_site_area(state->graph, state->sites[i]);
+            flooded[bin] += areas ? areas[state->sites[i]] : cell_area;
         }
     }
     double sum = 0;
@@ -143,7 +204,9 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
                   sqrt(area * DISC_PER_LAKE / ECO_PI)};
     float sill = 0;
     if (state->drainage.flow[centre] < CATCHMENT_PER_LAKE * area ||
-        !find_sill(state, &place, centre, &sill) || !gather(state, &place, centre, mark)) {
+        !find_sill(state, &place, centre, &sill) ||
+        !(eco_graph_is_grid(graph) ? gather_cells(state, &place)
+                                   : gather_sites(state, &place, centre, mark))) {
         return false;
     }
     float depth = find_depth(state, &place, sill, area);
@@ -162,11 +225,13 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
 /* Lists the river sites, and returns the area of the land. */
 static double survey(search *state, double smallest) {
     double land = 0;
+    const float *areas = state->graph->areas;
+    float cell_area = eco_site_area(state->graph, 0);
     for (uint32_t site = 0; site < state->graph->count; site++) {
         if (state->drainage.receivers[site] == site) {
             continue;
         }
-        land += eco_site_area(state->graph, site);
+        land += areas ? areas[site] : cell_area;
         if (state->drainage.flow[site] >= CATCHMENT_PER_LAKE * smallest) {
             state->rivers[state->river_count++] = site;
         }

@@ -18,6 +18,10 @@ static size_t band_size(const eco_graph *graph) {
     return columns * (rows > BAND_ROWS ? rows : BAND_ROWS);
 }
 
+static size_t count_bands(const eco_graph *graph) {
+    return (graph->count - 1) / band_size(graph) + 1;
+}
+
 static eco_band band_of(const eco_graph *graph, size_t index) {
     size_t begin = index * band_size(graph);
     size_t end = begin + band_size(graph) < graph->count ? begin + band_size(graph) : graph->count;
@@ -36,7 +40,7 @@ static eco_band band_of(const eco_graph *graph, size_t index) {
 
 static bool allocate(eco_drain_job *job) {
     size_t count = job->graph->count;
-    job->band_count = (count - 1) / band_size(job->graph) + 1;
+    job->band_count = count_bands(job->graph);
     job->bands = ECO_TAKE(job->scratch, eco_band, job->band_count);
     job->marks = ECO_TAKE(job->scratch, uint8_t, count);
     job->labels = ECO_TAKE(job->scratch, uint32_t, 2 * count + 1 + job->band_count);
@@ -140,15 +144,27 @@ static bool run_within_walls(eco_drain_job *job) {
     return done;
 }
 
-bool eco_drain(const eco_graph *graph, const eco_routing *routing, const eco_drainage *drainage,
-               eco_arena *scratch, const eco_parallel *parallel) {
+eco_order_parts eco_take_order_parts(const eco_graph *graph, eco_arena *arena) {
+    size_t bands = count_bands(graph);
+    return (eco_order_parts){bands, ECO_TAKE(arena, size_t, bands + 1), .count = graph->count};
+}
+
+bool eco_drain_in_parts(const eco_graph *graph, const eco_routing *routing,
+                        const eco_drainage *drainage, eco_order_parts *parts, eco_arena *scratch,
+                        const eco_parallel *parallel) {
     eco_drain_job job = {.graph = graph,
                          .routing = routing,
                          .out = *drainage,
+                         .parts = parts,
                          .parallel = parallel,
                          .scratch = scratch};
     eco_mark mark = eco_arena_mark(scratch);
     bool done = allocate(&job) && (eco_has_border(graph) ? run_within_walls(&job) : run(&job));
     eco_arena_rewind(scratch, mark);
     return done;
+}
+
+bool eco_drain(const eco_graph *graph, const eco_routing *routing, const eco_drainage *drainage,
+               eco_arena *scratch, const eco_parallel *parallel) {
+    return eco_drain_in_parts(graph, routing, drainage, NULL, scratch, parallel);
 }

@@ -3,6 +3,7 @@
 #define ECO_HYDROLOGY_DRAIN_H
 
 #include "base/levels.h"
+#include "hydrology/upstream.h"
 
 #include <ecotone/hydrology.h>
 
@@ -28,12 +29,15 @@ typedef struct eco_band {
     size_t pass_count;
     uint32_t ordered_count;
     uint32_t leaving_count;
+    uint32_t outlet_count;
+    size_t first_outlet; /* in the order */
 } eco_band;
 
 typedef struct eco_drain_job {
     const eco_graph *graph;
     const eco_routing *routing;
-    eco_drainage out; /* `receivers` is never NULL */
+    eco_drainage out;       /* `receivers` is never NULL */
+    eco_order_parts *parts; /* may be NULL */
     const eco_parallel *parallel;
     eco_arena *scratch;
     size_t band_count;

@@ -9,8 +9,9 @@
 
 #include <ecotone/maths.h>
 #include <ecotone/simd.h>
+#include <string.h>
 
-enum { SITES_PER_TASK = 1 << 14, RUN = 256 };
+enum { SITES_PER_TASK = 1 << 14, RUN = 256, BLOCK = 32 };
 
 #define JITTER 0.65F
 /* A round's length, in the time that a change takes to travel as far as a catchment is wide. */
@@ -99,10 +100,24 @@ static size_t survey_run(eco_ring *ring, const float *relief, size_t first, size
 
 typedef void run_step(const eco_terrain *terrain, size_t first, size_t count, const survey *seen);
 
+/* A pass leaves out blocks of sites that cannot erode, and copies their relief to `drops`. */
 typedef struct pass {
     const eco_terrain *terrain;
     run_step *step;
 } pass;
+
+static bool can_erode(const eco_terrain *terrain, size_t first, size_t end) {
+    const uint8_t *flags = terrain->graph->flags + first;
+    const float *relief = terrain->relief + first;
+    if (end - first < BLOCK || eco_is_erodible(flags[0], relief[0])) {
+        return true;
+    }
+    int any = 0;
+    for (size_t i = 0; i < BLOCK; i++) {
+        any |= eco_is_erodible(flags[i], relief[i]);
+    }
+    return any;
+}
 
 static void pass_task(void *context, size_t index) {
     const pass *job = context;
@@ -111,8 +126,16 @@ static void pass_task(void *context, size_t index) {
     size_t end = eco_min_size((index + 1) * SITES_PER_TASK, terrain->graph->count);
     survey seen;
     for (size_t first = index * SITES_PER_TASK; first < end;) {
-        size_t count =
-            survey_run(&ring, terrain->relief, first, eco_min_size(RUN, end - first), &seen);
+        size_t most = 0;
+        while (most < RUN && first + most < end && can_erode(terrain, first + most, end)) {
+            most = eco_min_size(most + BLOCK, end - first);
+        }
+        if (most == 0) {
+            memcpy(terrain->drops + first, terrain->relief + first, BLOCK * sizeof(float));
+            first += BLOCK;
+            continue;
+        }
+        size_t count = survey_run(&ring, terrain->relief, first, most, &seen);
         job->step(terrain, first, count, &seen);
         first += count;
     }
@@ -155,24 +178,30 @@ static void aim(const eco_terrain *terrain, size_t first, size_t count, const su
               terrain->plains + first);
 }
 
-/* Finds each site's limit. Rivers that cross a range would otherwise lift the plain behind it above
- * a border that knows nothing of them. */
-static void find_limits(const eco_terrain *terrain) {
+static void find_steady(const void *context, size_t first, size_t end) {
+    const eco_terrain *terrain = context;
     const uint32_t *order = terrain->drainage.order;
     const uint32_t *receivers = terrain->drainage.receivers;
     float *steady = terrain->steady;
-    for (size_t rank = terrain->graph->count; rank-- > 0;) {
+    for (size_t rank = end; rank-- > first;) {
         uint32_t site = order[rank];
         steady[site] = receivers[site] == site || terrain->graph->flags[site]
                            ? eco_max(terrain->relief[site], ECO_LEAST_DROP)
                            : steady[receivers[site]] + terrain->drops[site];
         terrain->limits[site] = (eco_limit){terrain->agreed[site], steady[site]};
     }
-    for (size_t rank = 0; rank < terrain->graph->count; rank++) {
+}
+
+/* Finds each site's limit. Rivers that cross a range would otherwise lift the plain behind it above
+ * a border that knows nothing of them. */
+static void find_limits(const eco_terrain *terrain) {
+    const uint32_t *order = terrain->drainage.order;
+    eco_go_upstream(&terrain->parts, terrain->parallel, find_steady, terrain);
+    for (size_t rank = 0; rank < terrain->parts.first_outlet; rank++) {
         eco_limit own = terrain->limits[order[rank]];
-        eco_limit *below = &terrain->limits[receivers[order[rank]]];
-        if (own.agreed < own.steady && own.agreed * below->steady < below->agreed * own.steady) {
-            *below = own;
+        if (own.agreed < own.steady) {
+            eco_limit *below = &terrain->limits[terrain->drainage.receivers[order[rank]]];
+            *below = own.agreed * below->steady < below->agreed * own.steady ? own : *below;
         }
     }
 }
@@ -188,12 +217,13 @@ ECO_INLINE float room_below_limit(const eco_terrain *terrain, uint32_t site, uin
 }
 
 /* From the sea upstream, so that each site follows its receiver's new height. */
-static void cut(const eco_terrain *terrain) {
+static void cut(const void *context, size_t first, size_t end) {
+    const eco_terrain *terrain = context;
     const eco_drainage *drainage = &terrain->drainage;
     const uint8_t *flags = terrain->graph->flags;
     float max_slope = terrain->erosion->max_slope;
     float *relief = terrain->relief;
-    for (size_t rank = terrain->graph->count; rank-- > 0;) {
+    for (size_t rank = end; rank-- > first;) {
         uint32_t site = drainage->order[rank];
         uint32_t receiver = drainage->receivers[site];
         if (receiver == site || !eco_is_erodible(flags[site], relief[site])) {
@@ -238,12 +268,25 @@ static void creep(const eco_terrain *terrain, size_t first, size_t count, const 
     creep_sites(terrain, first, count, seen, terrain->drops + first);
 }
 
+static void fill_pits(const void *context, size_t first, size_t end) {
+    const eco_terrain *terrain = context;
+    float *relief = terrain->relief;
+    for (size_t rank = end; rank-- > first;) {
+        uint32_t site = terrain->drainage.order[rank];
+        uint32_t receiver = terrain->drainage.receivers[site];
+        if (receiver != site && eco_is_erodible(terrain->graph->flags[site], relief[site])) {
+            relief[site] = eco_max(relief[site], relief[receiver] + ECO_LEAST_DROP);
+        }
+    }
+}
+
 bool eco_terrain_prepare(eco_terrain *terrain, eco_arena *scratch) {
     size_t count = terrain->graph->count;
     terrain->drainage = (eco_drainage){.receivers = ECO_TAKE(scratch, uint32_t, count),
                                        .lengths = ECO_TAKE(scratch, float, count),
                                        .order = ECO_TAKE(scratch, uint32_t, count),
                                        .flow = ECO_TAKE(scratch, float, count)};
+    terrain->parts = eco_take_order_parts(terrain->graph, scratch);
     terrain->drops = ECO_TAKE(scratch, float, count);
     terrain->shares = ECO_TAKE(scratch, float, count);
     terrain->plains = ECO_TAKE(scratch, float, count);
@@ -260,14 +303,15 @@ bool eco_terrain_prepare(eco_terrain *terrain, eco_arena *scratch) {
 
 bool eco_terrain_round(eco_terrain *terrain, uint64_t stream, eco_arena *scratch) {
     eco_routing routing = {terrain->relief, .sea = true, .jitter = JITTER, .stream = stream};
-    if (!eco_drain(terrain->graph, &routing, &terrain->drainage, scratch, terrain->parallel)) {
+    if (!eco_drain_in_parts(terrain->graph, &routing, &terrain->drainage, &terrain->parts, scratch,
+                            terrain->parallel)) {
         return false;
     }
     run_pass(terrain, aim);
     if (terrain->bordered) {
         find_limits(terrain);
     }
-    cut(terrain);
+    eco_go_upstream(&terrain->parts, terrain->parallel, cut, terrain);
     run_pass(terrain, creep);
     float *crept = terrain->drops;
     terrain->drops = terrain->relief;
@@ -276,12 +320,5 @@ bool eco_terrain_round(eco_terrain *terrain, uint64_t stream, eco_arena *scratch
 }
 
 void eco_terrain_finish(eco_terrain *terrain) {
-    float *relief = terrain->relief;
-    for (size_t rank = terrain->graph->count; rank-- > 0;) {
-        uint32_t site = terrain->drainage.order[rank];
-        uint32_t receiver = terrain->drainage.receivers[site];
-        if (receiver != site && eco_is_erodible(terrain->graph->flags[site], relief[site])) {
-            relief[site] = eco_max(relief[site], relief[receiver] + ECO_LEAST_DROP);
-        }
-    }
+    eco_go_upstream(&terrain->parts, terrain->parallel, fill_pits, terrain);
 }

@@ -2,6 +2,8 @@
 #ifndef ECO_HYDROLOGY_EROSION_ROUND_H
 #define ECO_HYDROLOGY_EROSION_ROUND_H
 
+#include "hydrology/upstream.h"
+
 #include <ecotone/erosion.h>
 #include <ecotone/hydrology.h>
 #include <ecotone/maths.h>
@@ -25,6 +27,7 @@ typedef struct eco_terrain {
 
     /* What rounds work in. */
     eco_drainage drainage;
+    eco_order_parts parts;
     float *drops;  /* m: how far above its receiver each site would be in the steady state */
     float *shares; /* how much of the way there it goes in this round */
     float *plains; /* m of floodplain left, going away from the river */

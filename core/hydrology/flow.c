@@ -91,9 +91,20 @@ static queue queue_at(const eco_drain_job *job, size_t start) {
     return (queue){job->lists, start, start, job->out.receivers, job->labels, job->out.flow};
 }
 
+ECO_KERNEL(count_outlets, (const uint32_t *receivers, eco_band *restrict band), (receivers, band)) {
+    uint32_t count = 0;
+    for (size_t site = band->begin, end = band->end; site < end; site++) {
+        count += receivers[site] == (uint32_t)site;
+    }
+    band->outlet_count = count;
+}
+
 /* The sites whose water leaves the band are listed where its slots were. */
 void eco_flow_in_band(const eco_drain_job *job, eco_band *band) {
     tally_band(job, band);
+    if (job->out.order) {
+        count_outlets(job->out.receivers, band);
+    }
     if (job->out.flow) {
         start_flow(job, band);
     }
@@ -136,19 +147,38 @@ static size_t join_orders(const eco_drain_job *job) {
     return length;
 }
 
-static void append_outlets(const eco_drain_job *job, size_t length) {
-    for (uint32_t site = 0; length < job->graph->count; site++) {
-        job->lists[length] = site;
-        length += job->out.receivers[site] == site;
+/* Outlets come last in the order, from `length` on. */
+static void place_outlets(const eco_drain_job *job, size_t length) {
+    eco_order_parts *parts = job->parts;
+    if (parts) {
+        parts->first_outlet = length;
+        parts->starts[0] = 0;
+    }
+    for (size_t i = 0; i < job->band_count; i++) {
+        job->bands[i].first_outlet = length;
+        length += job->bands[i].outlet_count;
+        if (parts) {
+            parts->starts[i + 1] = parts->starts[i] + job->bands[i].ordered_count;
+        }
     }
 }
 
-static void scale_band(void *context, size_t index) {
+static void close_band(void *context, size_t index) {
     const eco_drain_job *job = context;
-    float area = eco_site_area(job->graph, 0);
+    const eco_band *band = &job->bands[index];
+    const uint32_t *receivers = job->out.receivers;
+    uint32_t *outlets = job->lists + band->first_outlet;
+    for (uint32_t site = band->begin, listed = 0, count = band->outlet_count; listed < count;
+         site++) {
+        outlets[listed] = site;
+        listed += receivers[site] == site;
+    }
     float *flow = job->out.flow;
-    for (size_t site = job->bands[index].begin, end = job->bands[index].end; site < end; site++) {
-        flow[site] *= area;
+    if (flow && !weights_of(job)) {
+        float area = eco_site_area(job->graph, 0);
+        for (size_t site = band->begin, end = band->end; site < end; site++) {
+            flow[site] *= area;
+        }
     }
 }
 
@@ -164,12 +194,8 @@ void eco_flow_between_bands(eco_drain_job *job) {
             pass_on(&line, site, line.receivers[site]);
         }
     }
-    if (job->out.order) {
-        append_outlets(job, line.tail);
-    }
-    if (job->out.flow && !weights_of(job)) {
-        eco_parallel_for(job->parallel, job->band_count, scale_band, job);
-    }
+    place_outlets(job, line.tail);
+    eco_parallel_for(job->parallel, job->band_count, close_band, job);
 }
 
 void eco_accumulate(size_t count, const uint32_t *receivers, const uint32_t *order, float *values) {

@@ -2,6 +2,12 @@
  * neighbour, and distances are taken straight to them, so they favour no direction. */
 #include "hydrology/waters.h"
 
+#include <stdatomic.h>
+#include <string.h>
+
+/* A grid is worked on in bands of this many rows. A mesh is one band. */
+enum { BAND_ROWS = 32 };
+
 /* A disc of water. Positions are from the corner of the graph's bounds. */
 typedef struct seed {
     float x;
@@ -23,65 +29,113 @@ struct eco_nearness {
     size_t seed_count;
     seed *seeds; /* the first is the open sea, and stands for nothing within reach too */
 
-    /* A circular queue of the sites whose seeds have changed. */
-    uint32_t *queue;
-    bool *queued;
-    size_t head;
-    size_t waiting;
+    bool *changed; /* the site has a seed that its neighbours have not been offered */
+    bool of_lakes; /* until the sea and the rivers have their turn */
+
+    size_t band_size;
+    size_t band_count;
+    uint32_t *lists; /* each band lists sites in its own part */
+    size_t *listed;  /* how many, for each band */
+    size_t parity;   /* of the bands that are spreading */
+    atomic_bool spilled;
 };
+
+typedef struct band {
+    uint32_t begin;
+    uint32_t end;
+} band;
+
+static band band_of(const eco_nearness *near, size_t index) {
+    size_t begin = index * near->band_size;
+    return (band){(uint32_t)begin,
+                  (uint32_t)eco_min_size(begin + near->band_size, near->job->graph->count)};
+}
+
+static void for_each_band(eco_nearness *near, eco_task *task) {
+    eco_parallel_for(near->job->parallel, near->band_count, task, near);
+}
 
 ECO_INLINE float distance_to(const spot *at, float x, float z) {
     return sqrtf((at->x - x) * (at->x - x) + (at->z - z) * (at->z - z));
 }
 
-/* Comparing squares turns nearly every offer down without a root, that of the site's own seed too.
- */
-ECO_INLINE void offer(eco_nearness *near, uint32_t site, uint32_t index, seed water) {
+/* Returns whether the site has now become `changed`. Comparing squares turns nearly every offer
+ * down without a root, that of the site's own seed too. */
+ECO_INLINE bool offer(const eco_nearness *near, uint32_t site, uint32_t index, seed water) {
     spot *at = &near->spots[site];
     float squared = (at->x - water.x) * (at->x - water.x) + (at->z - water.z) * (at->z - water.z);
     float best = at->distance + water.radius;
     if (squared < 0.9999F * best * fabsf(best) && sqrtf(squared) - water.radius < at->distance) {
         at->distance = sqrtf(squared) - water.radius;
         at->seed = index;
-        if (!near->queued[site]) {
-            size_t tail = near->head + near->waiting++;
-            size_t count = near->job->graph->count;
-            near->queue[tail < count ? tail : tail - count] = site;
-            near->queued[site] = true;
-        }
+        bool fresh = !near->changed[site];
+        near->changed[site] = true;
+        return fresh;
     }
+    return false;
 }
 
-/* The queue leaps all over the map, so the spots that it will soon need are fetched early. */
-ECO_INLINE void look_ahead(const eco_nearness *near) {
+/* A circular queue of a band's changed sites. */
+typedef struct queue {
+    uint32_t *sites;
+    size_t room;
+    size_t head;
+    size_t waiting;
+} queue;
+
+ECO_INLINE void push(queue *line, uint32_t site) {
+    size_t tail = line->head + line->waiting++;
+    line->sites[tail < line->room ? tail : tail - line->room] = site;
+}
+
+/* The queue leaps all over a mesh, so what it will soon need is fetched early. */
+ECO_INLINE uint32_t pop(const eco_nearness *near, queue *line) {
     enum { AHEAD = 8 };
-    const eco_graph *graph = near->job->graph;
-    if (near->waiting > AHEAD && near->head + AHEAD < graph->count) {
-        size_t site = near->queue[near->head + AHEAD];
-        size_t row = graph->grid.columns;
-        __builtin_prefetch(&near->spots[site >= row ? site - row : site]);
-        eco_graph_prefetch(graph, near->queue[near->head + AHEAD / 2], (uint32_t)site);
-        __builtin_prefetch(&near->spots[site]);
-        __builtin_prefetch(&near->spots[site + row < graph->count ? site + row : site]);
+    const uint32_t *next = line->sites + line->head;
+    if (line->waiting > AHEAD && line->head + AHEAD < line->room) {
+        eco_graph_prefetch(near->job->graph, next[AHEAD / 2], next[AHEAD]);
+        __builtin_prefetch(&near->spots[next[AHEAD]]);
     }
+    line->head = line->head + 1 < line->room ? line->head + 1 : 0;
+    line->waiting--;
+    return *next;
 }
 
-static void spread(eco_nearness *shared) {
-    eco_nearness near = *shared;
-    eco_ring ring = eco_ring_of(near.job->graph);
-    while (near.waiting > 0) {
-        uint32_t site = near.queue[near.head];
-        near.head = near.head + 1 < near.job->graph->count ? near.head + 1 : 0;
-        near.waiting--;
-        near.queued[site] = false;
-        look_ahead(&near);
-        uint32_t index = near.spots[site].seed;
+static void spread_in_band(void *context, size_t index) {
+    eco_nearness *near = context;
+    band own = band_of(near, 2 * index + near->parity);
+    queue line = {near->lists + own.begin, own.end - own.begin};
+    for (const bool *next = near->changed + own.begin, *end = near->changed + own.end;
+         (next = memchr(next, true, (size_t)(end - next))); next++) {
+        push(&line, (uint32_t)(next - near->changed));
+    }
+    eco_ring ring = eco_ring_of(near->job->graph);
+    while (line.waiting > 0) {
+        uint32_t site = pop(near, &line);
+        uint32_t nearest = near->spots[site].seed;
+        seed water = near->seeds[nearest];
+        near->changed[site] = false;
         eco_ring_move(&ring, site);
         for (size_t k = 0; k < ring.count; k++) {
-            offer(&near, ring.sites[k], index, near.seeds[index]);
+            if (!offer(near, ring.sites[k], nearest, water)) {
+                continue;
+            }
+            if (ring.sites[k] - own.begin < line.room) {
+                push(&line, ring.sites[k]);
+            } else {
+                near->spilled = true;
+            }
         }
     }
-    *shared = near;
+}
+
+/* A band reaches one row into the next, so even and odd bands take turns. */
+static void spread(eco_nearness *near) {
+    for (size_t turn = 0; atomic_exchange(&near->spilled, false) || turn < 2; turn++) {
+        near->parity = turn % 2;
+        eco_parallel_for(near->job->parallel, (near->band_count + 1 - near->parity) / 2,
+                         spread_in_band, near);
+    }
 }
 
 static bool add_seed(eco_nearness *near, seed water) {
@@ -132,25 +186,45 @@ ECO_INLINE bool is_open_water(const eco_water_job *job, const eco_ring *ring, si
     return least == 0;
 }
 
-static bool seed_shores(eco_nearness *near, bool of_lakes) {
+/* Lists the wet sites that need a seed. The open sea has the first. */
+static void list_wet(void *context, size_t index) {
+    const eco_nearness *near = context;
+    const eco_water_job *job = near->job;
+    band own = band_of(near, index);
+    eco_ring ring = eco_ring_of(job->graph);
+    size_t count = 0;
+    for (uint32_t site = own.begin; site < own.end; site++) {
+        if (near->of_lakes ? job->still[site] <= 0 : job->still[site] != 0) {
+            continue;
+        }
+        near->spots[site].seed = 0;
+        near->spots[site].distance = -2 * job->spacing;
+        if (near->of_lakes || !is_open_water(job, &ring, site)) {
+            near->lists[own.begin + count++] = site;
+        }
+    }
+    near->listed[index] = count;
+}
+
+static bool seed_shores(eco_nearness *near) {
     const eco_water_job *job = near->job;
     eco_ring ring = eco_ring_of(job->graph);
     uint32_t surface = 0; /* a seed that only tells wet sites their level */
-    for (uint32_t site = 0; site < job->graph->count; site++) {
-        float level = job->still[site];
-        if (of_lakes ? level <= 0 : level != 0) {
-            continue;
-        }
-        if (level != near->seeds[surface].level) {
-            surface = (uint32_t)near->seed_count;
-            if (!add_seed(near, (seed){INFINITY, INFINITY, 0, level})) {
+    for_each_band(near, list_wet);
+    for (size_t index = 0; index < near->band_count; index++) {
+        for (size_t i = 0; i < near->listed[index]; i++) {
+            uint32_t site = near->lists[index * near->band_size + i];
+            float level = job->still[site];
+            if (level != near->seeds[surface].level) {
+                surface = (uint32_t)near->seed_count;
+                if (!add_seed(near, (seed){INFINITY, INFINITY, 0, level})) {
+                    return false;
+                }
+            }
+            near->spots[site].seed = surface;
+            if (!is_open_water(job, &ring, site) && !seed_shore(near, &ring, site)) {
                 return false;
             }
-        }
-        near->spots[site].seed = surface;
-        near->spots[site].distance = -2 * job->spacing;
-        if (!is_open_water(job, &ring, site) && !seed_shore(near, &ring, site)) {
-            return false;
         }
     }
     return true;
@@ -197,28 +271,37 @@ static bool seed_rivers(eco_nearness *near) {
     return true;
 }
 
-static void place_spots(const eco_nearness *near) {
+static void place_spots(void *context, size_t index) {
+    const eco_nearness *near = context;
+    band own = band_of(near, index);
     const eco_water_job *job = near->job;
     const eco_graph *graph = job->graph;
     const eco_grid *grid = &graph->grid;
     /* Far enough that every site around a position within reach, or on a sill, has its seed. */
     float limit = eco_max(job->rules->reach, 2 * job->spacing) + 2 * job->spacing;
     size_t columns = eco_graph_is_grid(graph) ? grid->columns : graph->count;
-    for (size_t site = 0; site < columns; site++) {
+    for (size_t site = own.begin; site < own.begin + columns; site++) {
         near->spots[site] = (spot){(float)(eco_site_x(graph, site) - grid->area.x),
                                    (float)(eco_site_z(graph, site) - grid->area.z), limit, 0};
     }
-    for (size_t first = columns; first < graph->count; first += columns) {
+    for (size_t first = own.begin + columns; first < own.end; first += columns) {
         float z = (float)(eco_site_z(graph, first) - grid->area.z);
         for (size_t column = 0; column < columns; column++) {
-            near->spots[first + column] = (spot){near->spots[column].x, z, limit, 0};
+            near->spots[first + column] = (spot){near->spots[own.begin + column].x, z, limit, 0};
         }
     }
+    memset(near->changed + own.begin, false, own.end - own.begin);
 }
 
-static void write_nearest(const eco_nearness *near, float unit, float most, float *distances,
-                          float *levels) {
-    for (size_t site = 0, count = near->job->graph->count; site < count; site++) {
+static void write_nearest(void *context, size_t index) {
+    const eco_nearness *near = context;
+    float *const *fields = near->job->fields;
+    float *distances = fields[near->of_lakes ? ECO_LAKE_SHORE : ECO_NEAR_DISTANCE];
+    float *levels = fields[near->of_lakes ? ECO_LAKE_LEVEL : ECO_NEAR_LEVEL];
+    float unit = near->of_lakes ? 1 / near->job->spacing : 1;
+    float most = near->of_lakes ? ECO_SILL_OUTER : INFINITY;
+    band own = band_of(near, index);
+    for (size_t site = own.begin; site < own.end; site++) {
         distances[site] = eco_min(near->spots[site].distance * unit, most);
         levels[site] = near->seeds[near->spots[site].seed].level;
     }
@@ -226,11 +309,13 @@ static void write_nearest(const eco_nearness *near, float unit, float most, floa
 
 /* Where two lakes come close, both draw back far enough for each to have a sill of its own. Then a
  * sill never reaches a cell whose corners differ in level. */
-static void part_lakes(eco_water_job *job) {
+static void part_lakes(void *context, size_t index) {
+    const eco_water_job *job = ((const eco_nearness *)context)->job;
+    band own = band_of(context, index);
     float *shore = job->fields[ECO_LAKE_SHORE];
     const float *level = job->fields[ECO_LAKE_LEVEL];
     eco_ring ring = eco_ring_of(job->graph);
-    for (uint32_t site = 0; site < job->graph->count; site++) {
+    for (uint32_t site = own.begin; site < own.end; site++) {
         if (shore[site] >= ECO_SILL_OUTER) {
             continue;
         }
@@ -250,30 +335,35 @@ eco_nearness *eco_outline_lakes(eco_water_job *job) {
     if (!near) {
         return NULL;
     }
+    size_t size = eco_graph_is_grid(job->graph) ? BAND_ROWS * job->graph->grid.columns : count;
+    size_t bands = (count - 1) / size + 1;
     *near = (eco_nearness){.job = job,
                            .spots = ECO_TAKE(job->arena, spot, count),
-                           .queue = ECO_TAKE(job->arena, uint32_t, count),
-                           .queued = ECO_CLEAR(job->arena, bool, count)};
+                           .changed = ECO_TAKE(job->arena, bool, count),
+                           .of_lakes = true,
+                           .band_size = size,
+                           .band_count = bands,
+                           .lists = ECO_TAKE(job->arena, uint32_t, count),
+                           .listed = ECO_TAKE(job->arena, size_t, bands)};
     if (eco_arena_failed(job->arena) || !add_seed(near, (seed){0})) {
         return NULL;
     }
-    place_spots(near);
-    if (!seed_shores(near, true)) {
+    for_each_band(near, place_spots);
+    if (!seed_shores(near)) {
         return NULL;
     }
     spread(near);
-    write_nearest(near, 1 / job->spacing, ECO_SILL_OUTER, job->fields[ECO_LAKE_SHORE],
-                  job->fields[ECO_LAKE_LEVEL]);
-    part_lakes(job);
+    for_each_band(near, write_nearest);
+    for_each_band(near, part_lakes);
     return near;
 }
 
 bool eco_measure_nearness(eco_nearness *near) {
-    if (!seed_shores(near, false) || !seed_rivers(near)) {
+    near->of_lakes = false;
+    if (!seed_shores(near) || !seed_rivers(near)) {
         return false;
     }
     spread(near);
-    float *const *fields = near->job->fields;
-    write_nearest(near, 1, INFINITY, fields[ECO_NEAR_DISTANCE], fields[ECO_NEAR_LEVEL]);
+    for_each_band(near, write_nearest);
     return true;
 }

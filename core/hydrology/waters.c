@@ -2,6 +2,7 @@
 #include "hydrology/waters.h"
 
 #include "hydrology/border.h"
+#include "hydrology/upstream.h"
 
 #include <ecotone/hash.h>
 #include <ecotone/hydrology.h>
@@ -78,9 +79,26 @@ static void weigh_rain(const eco_water_job *job, float *weights) {
     }
 }
 
+typedef struct filling {
+    const eco_water_job *job;
+    const uint32_t *order;
+    float *filled;
+} filling;
+
+static void fill(const void *context, size_t first, size_t end) {
+    const filling *work = context;
+    const eco_water_job *job = work->job;
+    float *filled = work->filled;
+    for (size_t rank = end; rank-- > first;) {
+        uint32_t site = work->order[rank];
+        uint32_t receiver = job->receivers[site];
+        bool held = receiver == site || (job->graph->flags[site] & ECO_SITE_FIXED);
+        filled[site] = eco_max(job->land->height[site], held ? -INFINITY : filled[receiver]);
+    }
+}
+
 /* `filled` follows the routes over the true heights, so that no swell shows in a lake's level. */
-static bool route(eco_water_job *job, uint32_t *order, float *filled,
-                  const eco_parallel *parallel) {
+static bool route(eco_water_job *job, uint32_t *order, float *filled) {
     size_t count = job->graph->count;
     const eco_land *land = job->land;
     float *weights = land->rain ? job->still : NULL;
@@ -96,15 +114,12 @@ static bool route(eco_water_job *job, uint32_t *order, float *filled,
     } else if (!add_swell(job, filled)) {
         return false;
     }
-    if (!eco_drain(job->graph, &routing, &drainage, job->arena, parallel)) {
+    eco_order_parts parts = eco_take_order_parts(job->graph, job->arena);
+    if (!parts.starts ||
+        !eco_drain_in_parts(job->graph, &routing, &drainage, &parts, job->arena, job->parallel)) {
         return false;
     }
-    for (size_t i = count; i-- > 0;) {
-        uint32_t site = order[i];
-        uint32_t receiver = job->receivers[site];
-        bool held = receiver == site || (job->graph->flags[site] & ECO_SITE_FIXED);
-        filled[site] = eco_max(land->height[site], held ? -INFINITY : filled[receiver]);
-    }
+    eco_go_upstream(&parts, job->parallel, fill, &(filling){job, order, filled});
     if (job->fed) {
         for (size_t site = 0; site < count; site++) {
             job->fed[site] = land->springs[site] > 0 ? 1 : 0;
@@ -227,6 +242,7 @@ const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules 
                          .land = land,
                          .fields = fields,
                          .arena = arena,
+                         .parallel = parallel,
                          .spacing = eco_site_spacing(graph),
                          .bordered = eco_has_border(graph),
                          .receivers = ECO_TAKE(arena, uint32_t, count),
@@ -236,7 +252,7 @@ const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules 
     float *filled = fields[ECO_NEAR_LEVEL];
     eco_mark mark = eco_arena_mark(arena);
     uint32_t *sites = ECO_TAKE(arena, uint32_t, count);
-    if (eco_arena_failed(arena) || !route(&job, sites, filled, parallel)) {
+    if (eco_arena_failed(arena) || !route(&job, sites, filled)) {
         return NULL;
     }
     find_still_water(&job, filled, sites);

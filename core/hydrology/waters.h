@@ -61,6 +61,7 @@ typedef struct eco_water_job {
     const eco_land *land;
     float *const *fields;
     eco_arena *arena;
+    const eco_parallel *parallel;
     float spacing;
     bool bordered; /* some sites are fixed */
 
