@@ -61,7 +61,7 @@ export function encode(query) {
 
 /** @param {string} route @param {Query} query @param {AbortSignal} [signal] */
 export async function request(route, query, signal) {
-  const response = await fetch(`api/${route}?${encode(query)}`, { signal });
+  const response = await fetch(`api/${route}?${encode(query)}`, { signal, priority: route === "tile" ? "low" : "high" });
   if (!response.ok) {
     /* A request that is too long is refused before it reaches a route, and not in JSON. */
     const bare = { messages: [{ severity: "error", text: response.statusText }] };

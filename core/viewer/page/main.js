@@ -24,7 +24,7 @@ const SETTING_MILLISECONDS = 60;
 
 const view = readView();
 const modes = [...find("modes").querySelectorAll("input")];
-const session = new Session(view, adopt);
+const session = new Session(view, adopt, () => map.tiles.show(null));
 const map = new WorldMap({
   drawn() {
     session.drawn();
@@ -67,7 +67,10 @@ function adopt(scene, afresh) {
   if (afresh) {
     map.tiles.forget();
   }
-  map.enter(scene, view.at);
+  /* While another world fails to open, the last good one stays where it is. */
+  if (scene.world === view.world || afresh) {
+    map.enter(scene, view.at);
+  }
   show();
   writeView(view);
   params.show(scene, view.settings);

@@ -21,12 +21,15 @@ export class Session {
   #opening = new Latest();
   #view;
   #adopt;
+  #pause;
 
   /**
    * @param {import("./view.js").View} view
    * @param {(scene: Scene, afresh: boolean) => void} adopt `afresh` if tiles may have been lost
+   * @param {() => void} pause stops drawing until the next `adopt`, which frees the connections
    */
-  constructor(view, adopt) {
+  constructor(view, adopt, pause) {
+    this.#pause = pause;
     this.#view = view;
     this.#adopt = adopt;
     troubles.addEventListener("gone", () => {
@@ -37,6 +40,7 @@ export class Session {
 
   open(afresh = false) {
     const { world, seed } = this.#view;
+    this.#pause();
     return this.#opening.run(async (signal) => {
       const reply = await ask("scene", { world, seed, set: settingsOf(this.#view) }, signal);
       this.#revision = reply.revision;
@@ -47,6 +51,8 @@ export class Session {
       showMessages(reply.messages, LAST_GOOD);
       if (reply.scene && (afresh || !this.scene)) {
         this.#show(reply.scene, true);
+      } else if (this.scene) {
+        this.#adopt(this.scene, false);
       }
     });
   }

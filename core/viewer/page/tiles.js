@@ -1,7 +1,7 @@
 /**
  * The map's tiles. Each is a canvas that keeps its picture until a better one arrives, so an edit
  * redraws in place. Only tiles in sight are asked for, nearest the middle first, and one that
- * leaves is cancelled.
+ * leaves is cancelled. The browser queues them for its few connections.
  */
 import { fetchPicture } from "./api.js";
 import { make } from "./dom.js";
@@ -24,8 +24,6 @@ import { attempt } from "./status.js";
  */
 
 const SIDE = 256;
-/* A browser has six connections to a host. One waits for edits, and one is left for questions. */
-const AT_ONCE = 4;
 
 export class Tiles extends L.GridLayer {
   /** @type {Map<HTMLElement, Tile>} */
@@ -108,7 +106,7 @@ export class Tiles extends L.GridLayer {
       }
     }
     waiting.sort((a, b) => a.distance - b.distance);
-    for (const { canvas, tile } of waiting.slice(0, Math.max(0, AT_ONCE - loading))) {
+    for (const { canvas, tile } of waiting) {
       this.#paint(/** @type {HTMLCanvasElement} */ (canvas), tile, source);
     }
     if (loading + waiting.length === 0) {
