@@ -111,8 +111,8 @@ static size_t find_meetings(trip *self, eco_area area, size_t regions, spot *fou
 }
 
 /* The greatest change in a layer from one position to the next, along a line of steps `way` long.
- * `middle` is moved to where that is. The water's edge is left out: in any world, a bank has a lip.
- */
+ * `middle` is moved to where that is. Shores and river beds are left out: in any world a bank has
+ * a lip, and a steep brook's surface breaks at its bends. */
 static float greatest_step(trip *self, const char *layer, spot *middle, spot way) {
     double *x = ECO_TAKE(self->arena, double, TRANSECT);
     double *z = ECO_TAKE(self->arena, double, TRANSECT);
@@ -121,10 +121,12 @@ static float greatest_step(trip *self, const char *layer, spot *middle, spot way
         z[i] = middle->z + (i - 800) * way.z;
     }
     const float *values = sample(self, layer, eco_batch_points(TRANSECT, x, z));
-    const float *depth = sample(self, "water", eco_batch_points(TRANSECT, x, z));
+    const eco_label *kind =
+        (eco_label *)sample(self, "water_kind", eco_batch_points(TRANSECT, x, z));
     float most = 0;
     for (int i = 1; i < TRANSECT; i++) {
-        if ((depth[i] > 0) == (depth[i - 1] > 0) && fabsf(values[i] - values[i - 1]) > most) {
+        if (kind[i] == kind[i - 1] && kind[i] != ECO_WATER_RIVER &&
+            fabsf(values[i] - values[i - 1]) > most) {
             most = fabsf(values[i] - values[i - 1]);
             *middle = (spot){x[i], z[i]};
         }
