@@ -11,6 +11,17 @@
 
 bool eco_has_border(const eco_graph *graph);
 
+/* Whether a site is fixed, or any of the eight that lie `steps` from it on a grid. */
+ECO_INLINE bool eco_border_within(const eco_graph *graph, size_t site, size_t steps) {
+    unsigned flags = 0;
+    for (size_t k = 0; k < 9; k++) {
+        /* Before the first site, this wraps round. */
+        size_t other = site + steps * ((k / 3 - 1) * graph->grid.columns + k % 3 - 1);
+        flags |= other < graph->count ? graph->flags[other] : 0;
+    }
+    return flags & ECO_SITE_FIXED;
+}
+
 /* Copies heights with fixed land as walls, and what lies behind the walls as bottomless sea, which
  * costs routing nothing. */
 void eco_raise_walls(const eco_graph *graph, const float *height, float *walled,

@@ -1,5 +1,6 @@
 /* The water that is nearest to each site. Points on shores and rivers are handed from neighbour to
  * neighbour, and distances are taken straight to them, so they favour no direction. */
+#include "hydrology/border.h"
 #include "hydrology/waters.h"
 
 #include <stdatomic.h>
@@ -358,6 +359,22 @@ eco_nearness *eco_outline_lakes(eco_water_job *job) {
     return near;
 }
 
+/* A neighbour knows nothing of this region's rivers and lakes, so over the last few sites before
+ * the border they recede out of reach. */
+static void recede(const eco_water_job *job) {
+    enum { SITES = 5 };
+    float *distances = job->fields[ECO_NEAR_DISTANCE];
+    for (size_t site = 0; site < job->graph->count; site++) {
+        size_t steps = SITES;
+        bool inland = job->fields[ECO_NEAR_LEVEL][site] > 0 && job->still[site] == ECO_DRY;
+        while (inland && steps > 0 && eco_border_within(job->graph, site, steps - 1)) {
+            steps--;
+        }
+        float least = job->rules->reach * (1 - (float)steps / SITES);
+        distances[site] = steps < SITES ? eco_max(distances[site], least) : distances[site];
+    }
+}
+
 bool eco_measure_nearness(eco_nearness *near) {
     near->of_lakes = false;
     if (!seed_shores(near) || !seed_rivers(near)) {
@@ -365,5 +382,8 @@ bool eco_measure_nearness(eco_nearness *near) {
     }
     spread(near);
     for_each_band(near, write_nearest);
+    if (near->job->bordered) {
+        recede(near->job);
+    }
     return true;
 }

@@ -131,16 +131,7 @@ static bool route(eco_water_job *job, uint32_t *order, float *filled) {
 
 /* Whether a lake's sill might reach the border from here, where the neighbour would not see it. */
 static bool is_near_border(const eco_water_job *job, uint32_t site) {
-    enum { NEAR = 3 };
-    const eco_graph *graph = job->graph;
-    size_t columns = graph->grid.columns;
-    unsigned flags = 0;
-    for (size_t k = 0; job->bordered && k < 9; k++) {
-        /* Before the first site, this wraps round. */
-        size_t other = site + NEAR * ((k / 3 - 1) * columns + k % 3 - 1);
-        flags |= other < graph->count ? graph->flags[other] : 0;
-    }
-    return flags & ECO_SITE_FIXED;
+    return job->bordered && eco_border_within(job->graph, site, 3);
 }
 
 /* Lists the sites around a sink that lie below `level`, marking them in `still`, and returns how
