@@ -9,8 +9,13 @@ module.exports = [
       "no-shadow": "error",
       /* tsc knows the browser's and Node's globals, and finds undefined names. */
       "no-undef": "off",
-      "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map(
-        (property) => ({ property, message: "A mod's text must stay text." }))],
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+          property,
+          message: "A mod's text must stay text.",
+        })),
+      ],
     },
   },
 ];

@@ -18,9 +18,15 @@ const EDITS = {
   trees: (run) => `trees: {grassland: {density: ${10 + run}}}`,
 };
 
-/** The milliseconds from `start` to the last tile. @param {import("playwright-core").Page} page @param {number} start */
+/**
+ * The milliseconds from `start` to the last tile.
+ * @param {import("playwright-core").Page} page
+ * @param {number} start
+ */
 async function lastTile(page, start) {
-  await page.waitForFunction((time) => Number(document.body?.dataset.painted) > time, start, { polling: 250 });
+  await page.waitForFunction((time) => Number(document.body?.dataset.painted) > time, start, {
+    polling: 250,
+  });
   await page.waitForTimeout(500);
   await settle(page);
   return Number(await page.getAttribute("body", "data-painted")) - start;
@@ -72,7 +78,9 @@ async function main() {
         runs.push(await measure(page, view, runs.length));
       }
       const best = (/** @type {string} */ key) => Math.min(...runs.map((times) => times[key]));
-      const edits = Object.keys(EDITS).map((key) => `${key} ${best(key)} ms (${(best(key) / best("cold")).toFixed(2)})`);
+      const edits = Object.keys(EDITS).map(
+        (key) => `${key} ${best(key)} ms (${(best(key) / best("cold")).toFixed(2)})`,
+      );
       console.log(`${name}: cold ${best("cold")} ms; ${edits.join(", ")}`);
     }
   } finally {

@@ -64,45 +64,87 @@ async function pointOf(x, z) {
   const [middleX, middleZ, pixel] = viewed("at").split(",").map(Number);
   const box = await page.locator("#map").boundingBox();
   assert(box);
-  return { x: box.x + box.width / 2 + (x - middleX) / pixel, y: box.y + box.height / 2 + (z - middleZ) / pixel };
+  return {
+    x: box.x + box.width / 2 + (x - middleX) / pixel,
+    y: box.y + box.height / 2 + (z - middleZ) / pixel,
+  };
 }
 
-/** Waits until the map has a colour at a position. @param {number} x @param {number} z @param {string} color */
+/**
+ * Waits until the map has a colour at a position.
+ * @param {number} x
+ * @param {number} z
+ * @param {string} color
+ */
 async function expectColor(x, z, color) {
-  await page.waitForFunction(({ point, wanted }) => [...document.querySelectorAll("canvas")].some((tile) => {
-    const box = tile.getBoundingClientRect();
-    const pixel = tile.matches(".leaflet-tile") && tile.getContext("2d")?.getImageData(point.x - box.x, point.y - box.y, 1, 1);
-    return pixel && `#${[...pixel.data].map((byte) => byte.toString(16).padStart(2, "0")).join("")}` === `${wanted}ff`;
-  }), { point: await pointOf(x, z), wanted: color });
+  await page.waitForFunction(
+    ({ point, wanted }) =>
+      [...document.querySelectorAll("canvas")].some((tile) => {
+        const box = tile.getBoundingClientRect();
+        const pixel =
+          tile.matches(".leaflet-tile") &&
+          tile.getContext("2d")?.getImageData(point.x - box.x, point.y - box.y, 1, 1);
+        return (
+          pixel &&
+          `#${[...pixel.data].map((byte) => byte.toString(16).padStart(2, "0")).join("")}` ===
+            `${wanted}ff`
+        );
+      }),
+    { point: await pointOf(x, z), wanted: color },
+  );
   await settle(page);
 }
 
 /** The RGBA of the tile at the world's corner. */
 async function cornerTile() {
   const point = await pointOf(1, 1);
-  return Buffer.from(await page.evaluate(({ x, y }) => {
-    const tile = [...document.querySelectorAll("canvas")].find((canvas) => {
-      const box = canvas.getBoundingClientRect();
-      return canvas.matches(".leaflet-tile") && Math.hypot(box.x - x, box.y - y) < 3;
-    });
-    const bytes = tile?.getContext("2d")?.getImageData(0, 0, 256, 256).data ?? [];
-    return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  }, point), "base64");
+  return Buffer.from(
+    await page.evaluate(({ x, y }) => {
+      const tile = [...document.querySelectorAll("canvas")].find((canvas) => {
+        const box = canvas.getBoundingClientRect();
+        return canvas.matches(".leaflet-tile") && Math.hypot(box.x - x, box.y - y) < 3;
+      });
+      const bytes = tile?.getContext("2d")?.getImageData(0, 0, 256, 256).data ?? [];
+      return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+    }, point),
+    "base64",
+  );
 }
 
 /** The same from the command. @param {string} layer @param {...string} words */
 function generatedTile(layer, ...words) {
   const side = 256 * Number(viewed("at").split(",")[2]);
   const out = fs.mkdtempSync(path.join(folder, "out-"));
-  execFileSync(COMMAND, ["generate", "farm", "--mod", mod, "--area", `0,0,${side},${side}`, "--pixels", "256",
-    "--export", "npy", "--layers", layer, "--quiet", "-o", out, ...words]);
+  execFileSync(COMMAND, [
+    "generate",
+    "farm",
+    "--mod",
+    mod,
+    "--area",
+    `0,0,${side},${side}`,
+    "--pixels",
+    "256",
+    "--export",
+    "npy",
+    "--layers",
+    layer,
+    "--quiet",
+    "-o",
+    out,
+    ...words,
+  ]);
   return fs.readFileSync(path.join(out, `${layer}.npy`)).subarray(-256 * 256 * 4);
 }
 
 /** @param {string} name */
-const chooseMode = (name) => page.getByRole("radio", { name }).check().then(() => settle(page));
+const chooseMode = (name) =>
+  page
+    .getByRole("radio", { name })
+    .check()
+    .then(() => settle(page));
 /** @param {string} selector @param {string | RegExp} text */
-const expectText = (selector, text) => page.locator(selector).filter({ hasText: text }).first().waitFor();
+const expectText = (selector, text) =>
+  page.locator(selector).filter({ hasText: text }).first().waitFor();
 
 before(async () => {
   save(path.join(mod, "data/farm.yaml"), WORLD);
@@ -113,7 +155,10 @@ before(async () => {
   page = await browser.newPage({ viewport: { width: 900, height: 560 }, reducedMotion: "reduce" });
   page.setDefaultTimeout(PATIENCE);
   page.on("pageerror", (error) => errors.push(String(error.stack)));
-  page.on("request", (request) => request.url().includes(viewer.address) || errors.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.url().includes(viewer.address) || errors.push(request.url()),
+  );
   await page.goto(viewer.address);
   await expectText("#shares", "bog");
   await settle(page);
@@ -213,7 +258,12 @@ test("the changed parameters, copied into a mod, give the same map", async () =>
   await chooseMode("Map");
   await page.getByRole("tab", { name: "Parameters" }).click();
   const plain = await cornerTile();
-  for (const [filter, value] of [["roughness", "5"], ["base.range", "[1, 90]"], ["pond.lua", "z > 900 and -5 or height"], ["map.sun_height", "20"]]) {
+  for (const [filter, value] of [
+    ["roughness", "5"],
+    ["base.range", "[1, 90]"],
+    ["pond.lua", "z > 900 and -5 or height"],
+    ["map.sun_height", "20"],
+  ]) {
     await page.fill("#filter", filter);
     const field = page.locator(".param:visible > :is(input, textarea)").first();
     await field.fill(value);
@@ -237,20 +287,38 @@ test("the area in sight downloads", async () => {
   await page.selectOption("#format", "csv");
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
   assert.equal(download.suggestedFilename(), "farm-2-csv.zip");
-  assert.match(fs.readFileSync(await download.path(), "latin1"), /^PK.*trees\.csv.*x,z,height,species.*,oak,/s);
+  assert.match(
+    fs.readFileSync(await download.path(), "latin1"),
+    /^PK.*trees\.csv.*x,z,height,species.*,oak,/s,
+  );
 });
 
 test("the 3D view has ground, water and trees", async () => {
   /* A frame can be read only in the task that draws it. */
   await page.evaluate(() => {
     const draw = WebGL2RenderingContext.prototype.drawElementsInstanced;
-    WebGL2RenderingContext.prototype.drawElementsInstanced = function (/** @type {number[]} */ ...given) {
+    WebGL2RenderingContext.prototype.drawElementsInstanced = function (
+      /** @type {number[]} */ ...given
+    ) {
       Reflect.apply(draw, this, given);
       if (given[4] > 1) {
         const pixels = new Uint8Array(4 * this.drawingBufferHeight);
-        this.readPixels(this.drawingBufferWidth / 2, 0, 1, this.drawingBufferHeight, this.RGBA, this.UNSIGNED_BYTE, pixels);
-        const shows = (/** @type {number} */ channel) => pixels.some((red, at) => at % 4 === 0 && pixels[at + channel] > red + 30 &&
-          pixels[at + channel] > pixels[at + 3 - channel]);
+        this.readPixels(
+          this.drawingBufferWidth / 2,
+          0,
+          1,
+          this.drawingBufferHeight,
+          this.RGBA,
+          this.UNSIGNED_BYTE,
+          pixels,
+        );
+        const shows = (/** @type {number} */ channel) =>
+          pixels.some(
+            (red, at) =>
+              at % 4 === 0 &&
+              pixels[at + channel] > red + 30 &&
+              pixels[at + channel] > pixels[at + 3 - channel],
+          );
         document.body.dataset.seen = `trees ${shows(1) && "ground"} ${shows(2) && "water"}`;
       }
     };
@@ -267,5 +335,5 @@ test("an unbounded world can be seen a million kilometres out", async () => {
   await expectText("#spot-place", "At 1000000000, -1000000000");
   await settle(page);
   assert(await page.isHidden("#problems"));
-  assert(await page.locator(".leaflet-tile-loaded").count() >= 9);
+  assert((await page.locator(".leaflet-tile-loaded").count()) >= 9);
 });

@@ -55,13 +55,17 @@ export const GONE = 410;
 /** @param {Query} query */
 export function encode(query) {
   const pairs = Object.entries(query).flatMap(([name, value]) =>
-    [value ?? []].flat().map((item) => `${name}=${encodeURIComponent(item)}`));
+    [value ?? []].flat().map((item) => `${name}=${encodeURIComponent(item)}`),
+  );
   return pairs.join("&").replace(/%(2C|3D|40)/g, decodeURIComponent);
 }
 
 /** @param {string} route @param {Query} query @param {AbortSignal} [signal] */
 export async function request(route, query, signal) {
-  const response = await fetch(`api/${route}?${encode(query)}`, { signal, priority: route === "tile" ? "low" : "high" });
+  const response = await fetch(`api/${route}?${encode(query)}`, {
+    signal,
+    priority: route === "tile" ? "low" : "high",
+  });
   if (!response.ok) {
     /* A request that is too long is refused before it reaches a route, and not in JSON. */
     const bare = { messages: [{ severity: "error", text: response.statusText }] };
@@ -72,7 +76,12 @@ export async function request(route, query, signal) {
   return response;
 }
 
-/** @param {string} route @param {Query} query @param {AbortSignal} [signal] @returns {Promise<any>} */
+/**
+ * @param {string} route
+ * @param {Query} query
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
 export async function ask(route, query, signal) {
   return (await request(route, query, signal)).json();
 }

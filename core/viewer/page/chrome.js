@@ -30,16 +30,24 @@ export function startTabs() {
 export function startShortcuts(actions) {
   const help = () => findAs("keys", HTMLDialogElement).showModal();
   find("keys-button").onclick = help;
-  document.addEventListener("keydown", (event) => {
-    const typing = event.target instanceof Element &&
-      event.target.closest("dialog, select, textarea, input:not([type=radio], [type=range], [type=checkbox])");
-    const action = { "?": help, ...actions }[event.key.toLowerCase()];
-    /* Some keyboards need AltGr for brackets. */
-    const chord = (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
-    if (action && !typing && !chord) {
-      event.preventDefault();
-      event.stopPropagation();
-      action();
-    }
-  }, { capture: true });
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      const typing =
+        event.target instanceof Element &&
+        event.target.closest(
+          "dialog, select, textarea, input:not([type=radio], [type=range], [type=checkbox])",
+        );
+      const action = { "?": help, ...actions }[event.key.toLowerCase()];
+      /* Some keyboards need AltGr for brackets. */
+      const chord =
+        (event.ctrlKey || event.altKey || event.metaKey) && !event.getModifierState("AltGraph");
+      if (action && !typing && !chord) {
+        event.preventDefault();
+        event.stopPropagation();
+        action();
+      }
+    },
+    { capture: true },
+  );
 }

@@ -11,7 +11,9 @@ function flow(value) {
     return `[${value.map(flow).join(", ")}]`;
   }
   if (typeof value === "object") {
-    return `{${Object.entries(value).map(([key, item]) => `${scalar(key)}: ${flow(item)}`).join(", ")}}`;
+    return `{${Object.entries(value)
+      .map(([key, item]) => `${scalar(key)}: ${flow(item)}`)
+      .join(", ")}}`;
   }
   return typeof value === "string" ? scalar(value) : String(value);
 }
@@ -29,7 +31,11 @@ export function settingText(value = "") {
 
 /** @param {Param} param */
 function limitsOf({ range = "-inf, inf" }) {
-  const [low, high] = range.replace(/[[\]()]/g, "").replace(/inf/g, "Infinity").split(",").map(Number);
+  const [low, high] = range
+    .replace(/[[\]()]/g, "")
+    .replace(/inf/g, "Infinity")
+    .split(",")
+    .map(Number);
   return { low, high };
 }
 
@@ -73,7 +79,13 @@ function numberEditor(param, change) {
   const scale = scaleOf(param);
   const field = make("input", { type: "number", step: whole ? "1" : "any" });
   field.onchange = () => change(field.value);
-  const slider = make("input", { type: "range", min: "0", max: "1", step: String(1 / SLIDER_STEPS), ariaLabel: param.name });
+  const slider = make("input", {
+    type: "range",
+    min: "0",
+    max: "1",
+    step: String(1 / SLIDER_STEPS),
+    ariaLabel: param.name,
+  });
   const show = (/** @type {string} */ text) => {
     field.value = slider.ariaValueText = text;
     if (document.activeElement !== slider) {
@@ -82,8 +94,13 @@ function numberEditor(param, change) {
   };
   slider.oninput = () => {
     /* Just inside the ends, which a range may leave out. */
-    const open = [param.range?.startsWith("("), param.range?.endsWith(")")].map((is) => (is ? 1 / SLIDER_STEPS : 0));
-    const number = rounded(scale.at(Math.max(open[0], Math.min(slider.valueAsNumber, 1 - open[1]))), 3);
+    const open = [param.range?.startsWith("("), param.range?.endsWith(")")].map((is) =>
+      is ? 1 / SLIDER_STEPS : 0,
+    );
+    const number = rounded(
+      scale.at(Math.max(open[0], Math.min(slider.valueAsNumber, 1 - open[1]))),
+      3,
+    );
     const { low, high } = limitsOf(param);
     show(String(Math.max(low, Math.min(whole ? Math.round(number) : number, high))));
     change(field.value);
@@ -102,9 +119,12 @@ function editorOf(param, change) {
     return { field, show: (text) => (field.checked = text === "true") };
   }
   const text = settingText(param.value);
-  const field = param.choices ? make("select", {}, ...param.choices.split(" ").map((name) => new Option(name)))
-    : param.type === "color" && text.length === "#rrggbb".length ? make("input", { type: "color" })
-      : text.length > 16 ? make("textarea", { rows: Math.min(6, Math.ceil(text.length / 34)), spellcheck: false })
+  const field = param.choices
+    ? make("select", {}, ...param.choices.split(" ").map((name) => new Option(name)))
+    : param.type === "color" && text.length === "#rrggbb".length
+      ? make("input", { type: "color" })
+      : text.length > 16
+        ? make("textarea", { rows: Math.min(6, Math.ceil(text.length / 34)), spellcheck: false })
         : make("input", { spellcheck: false });
   /* The page may not name a file, and cannot show a function that was written in a script. */
   field.disabled = param.type === "file" || text.includes("<Lua function>");
@@ -128,12 +148,23 @@ export function makeControl(param, change) {
     (slider ?? field).blur();
     change("");
   };
-  const element = make("div", { className: "param" },
-    make("label", { htmlFor: field.id }, param.name, hint(param.unit ?? "")), reset, field, slider ?? "", help);
+  const element = make(
+    "div",
+    { className: "param" },
+    make("label", { htmlFor: field.id }, param.name, hint(param.unit ?? "")),
+    reset,
+    field,
+    slider ?? "",
+    help,
+  );
   let shown = "";
   return {
     element,
-    /** Leaves alone what is being typed, unless the value is another. @param {string} text @param {boolean} changed */
+    /**
+     * Leaves alone what is being typed, unless the value is another.
+     * @param {string} text
+     * @param {boolean} changed
+     */
     update(text, changed) {
       element.classList.toggle("changed", changed);
       if (text !== shown || document.activeElement !== field) {

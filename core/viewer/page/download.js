@@ -42,17 +42,27 @@ export class Download {
   show(subject) {
     this.#subject = subject;
     const { scene, settings, area, layer } = subject;
-    offer(this.#format, scene.exports.map(({ name }) => name), this.#format.value || "png");
+    offer(
+      this.#format,
+      scene.exports.map(({ name }) => name),
+      this.#format.value || "png",
+    );
     find("format-help").textContent = scene.exports[this.#format.selectedIndex]?.help ?? "";
     find("with-layer-row").hidden = !layer;
     find("with-layer-name").textContent = `With the layer ${layer}`;
     find("download-area").textContent = area
-      ? `${lengthText(area.width)} × ${lengthText(area.depth)}, from ${area.x}, ${area.z}` : "None of the world";
+      ? `${lengthText(area.width)} × ${lengthText(area.depth)}, from ${area.x}, ${area.z}`
+      : "None of the world";
     const words = [
-      "ecotone", "generate", scene.world, "--seed", scene.seed,
+      "ecotone",
+      "generate",
+      scene.world,
+      "--seed",
+      scene.seed,
       ...(area ? ["--area", [area.x, area.z, area.width, area.depth].join()] : []),
       ...(this.#pixels.value ? ["--pixels", this.#pixels.value] : []),
-      "--export", this.#format.value,
+      "--export",
+      this.#format.value,
       ...(this.#layer ? ["--layers", this.#layer] : []),
       ...settings.flatMap((setting) => ["--set", setting]),
     ];
@@ -66,7 +76,13 @@ export class Download {
     }
     const format = this.#format.value;
     const grid = gridOf(area, this.#pixels.valueAsNumber || USUAL_PIXELS);
-    const query = { scene: scene.id, format, layer: this.#layer, loose: this.#pixels.value ? undefined : 1, ...grid };
+    const query = {
+      scene: scene.id,
+      format,
+      layer: this.#layer,
+      loose: this.#pixels.value ? undefined : 1,
+      ...grid,
+    };
     this.#mark(true);
     await this.#work.run(async (signal) => {
       const href = URL.createObjectURL(await (await request("export", query, signal)).blob());

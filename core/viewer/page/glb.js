@@ -29,7 +29,10 @@ function split(bytes) {
   const [fileHeader, chunkHeader] = [12, 8];
   const length = new DataView(bytes).getUint32(fileHeader, true);
   const text = new Uint8Array(bytes, fileHeader + chunkHeader, length);
-  return { gltf: JSON.parse(new TextDecoder().decode(text)), start: text.byteOffset + length + chunkHeader };
+  return {
+    gltf: JSON.parse(new TextDecoder().decode(text)),
+    start: text.byteOffset + length + chunkHeader,
+  };
 }
 
 /** @param {WebGL2RenderingContext} gl @param {ArrayBuffer} bytes @returns {Model} */
@@ -39,7 +42,11 @@ export function loadModel(gl, bytes) {
   const buffers = new Map();
   const heights = [Infinity, -Infinity];
 
-  /** Binds the view of an accessor, and returns both. @param {number} target @param {number} index */
+  /**
+   * Binds the view of an accessor, and returns both.
+   * @param {number} target
+   * @param {number} index
+   */
   function bind(target, index) {
     const accessor = gltf.accessors[index];
     const view = gltf.bufferViews[accessor.bufferView];
@@ -48,7 +55,11 @@ export function loadModel(gl, bytes) {
     gl.bindBuffer(target, buffer);
     if (!known) {
       buffers.set(accessor.bufferView, buffer);
-      gl.bufferData(target, new Uint8Array(bytes, start + (view.byteOffset ?? 0), view.byteLength), gl.STATIC_DRAW);
+      gl.bufferData(
+        target,
+        new Uint8Array(bytes, start + (view.byteOffset ?? 0), view.byteLength),
+        gl.STATIC_DRAW,
+      );
     }
     return { ...accessor, offset: accessor.byteOffset ?? 0, stride: view.byteStride ?? 0 };
   }
@@ -64,7 +75,14 @@ export function loadModel(gl, bytes) {
       if (index !== undefined) {
         const { type, componentType, normalized, stride, offset } = bind(gl.ARRAY_BUFFER, index);
         gl.enableVertexAttribArray(location);
-        gl.vertexAttribPointer(location, SIZES[type], componentType, Boolean(normalized), stride, offset);
+        gl.vertexAttribPointer(
+          location,
+          SIZES[type],
+          componentType,
+          Boolean(normalized),
+          stride,
+          offset,
+        );
         gl.vertexAttribDivisor(location, name in each ? 1 : 0);
       }
     });
@@ -72,18 +90,26 @@ export function loadModel(gl, bytes) {
     if (!node.extensions) {
       heights.splice(0, 2, Math.min(heights[0], min[1]), Math.max(heights[1], max[1]));
     }
-    const indices = primitive.indices === undefined ? { count } : bind(gl.ELEMENT_ARRAY_BUFFER, primitive.indices);
+    const indices =
+      primitive.indices === undefined
+        ? { count }
+        : bind(gl.ELEMENT_ARRAY_BUFFER, primitive.indices);
     return {
       arrays,
       indices: { count: indices.count, type: indices.componentType, offset: indices.offset },
       instances: gltf.accessors[each.TRANSLATION]?.count ?? 0,
-      color: gltf.materials?.[primitive.material]?.pbrMetallicRoughness?.baseColorFactor ?? [1, 1, 1, 1],
+      color: gltf.materials?.[primitive.material]?.pbrMetallicRoughness?.baseColorFactor ?? [
+        1, 1, 1, 1,
+      ],
       wet: node.name === "water" || node.name === "rivers",
     };
   }
 
   const parts = gltf.nodes.flatMap((/** @type {any} */ node) =>
-    (gltf.meshes?.[node.mesh]?.primitives ?? []).map((/** @type {any} */ primitive) => partOf(node, primitive)));
+    (gltf.meshes?.[node.mesh]?.primitives ?? []).map((/** @type {any} */ primitive) =>
+      partOf(node, primitive),
+    ),
+  );
   return { parts, buffers: [...buffers.values()], heights };
 }
 

@@ -14,8 +14,9 @@ export function versionsOf(scene) {
 
 /** @param {Scene} scene @param {string} name as "height" or "height@erosion" */
 export function findLayer(scene, name) {
-  return versionsOf(scene).findLast((layer) =>
-    layer.name === name || `${layer.name}@${layer.stage}` === name);
+  return versionsOf(scene).findLast(
+    (layer) => layer.name === name || `${layer.name}@${layer.stage}` === name,
+  );
 }
 
 /** @param {Scene} scene @param {string} name @param {string} type */

@@ -47,15 +47,25 @@ export class Legend {
       return;
     }
     this.#asked = question;
-    this.#work.run(async (signal) => {
-      const labels = layer && area ? (await survey(scene, layer, area, signal, under)).labels : [];
-      const biomes = layer?.split("@")[0] === "biome";
-      find("legend-title").textContent = !layer ? "This world has no biomes"
-        : biomes ? "Biomes in sight. Choose one to go to it" : `Shares of ${layer} in sight`;
-      this.#list(labels.toSorted((a, b) => b.pixels - a.pixels), biomes);
-    }, () => {
-      /* The tiles run the same stages, and report their mistakes. */
-    });
+    this.#work.run(
+      async (signal) => {
+        const labels =
+          layer && area ? (await survey(scene, layer, area, signal, under)).labels : [];
+        const biomes = layer?.split("@")[0] === "biome";
+        find("legend-title").textContent = !layer
+          ? "This world has no biomes"
+          : biomes
+            ? "Biomes in sight. Choose one to go to it"
+            : `Shares of ${layer} in sight`;
+        this.#list(
+          labels.toSorted((a, b) => b.pixels - a.pixels),
+          biomes,
+        );
+      },
+      () => {
+        /* The tiles run the same stages, and report their mistakes. */
+      },
+    );
   }
 
   /** @param {Label[]} labels @param {boolean} biomes */
@@ -67,14 +77,18 @@ export class Legend {
       const bar = make("span", { className: "bar" });
       bar.style.setProperty("--filled", `${(100 * label.pixels) / labels[0].pixels}%`);
       const row = biomes
-        ? make("button", { title: `Go to the nearest ${label.name}`, onclick: () => this.#visit(label.name) })
+        ? make("button", {
+            title: `Go to the nearest ${label.name}`,
+            onclick: () => this.#visit(label.name),
+          })
         : make("div");
       row.classList.toggle("absent", label.pixels === 0);
       row.append(
         swatch(label.color),
         make("span", { className: "name" }, label.name),
         bar,
-        make("span", { className: "share" }, percent(label.pixels / total)));
+        make("span", { className: "share" }, percent(label.pixels / total)),
+      );
       return row;
     });
     list.replaceChildren(...rows.map((row) => make("li", {}, row)));

@@ -1,4 +1,6 @@
-/** Ties the page together: each action changes the view, and `show` makes the page agree with it. */
+/**
+ * Ties the page together: each action changes the view, and `show` makes the page agree with it.
+ */
 import { ask } from "./api.js";
 import { showChart } from "./chart.js";
 import { startShortcuts, startTabs } from "./chrome.js";
@@ -16,7 +18,8 @@ import { readView, settingsOf, writeView } from "./view.js";
 
 /** @typedef {import("./api.js").Scene} Scene */
 
-/* In metres: the largest pixel at which scattered points are drawn, and at which a biome is visited. */
+/* In metres: the largest pixel at which scattered points are drawn, and at which a biome is
+ * visited. */
 const POINTS_PIXEL = 8;
 const VISIT_PIXEL = 8;
 /* A slider is followed no faster than this. */
@@ -50,11 +53,17 @@ let settingTimer = 0;
 
 // ---- Showing ----
 
-/** The mode that is shown, which is another than the view's in a world that lacks it. @param {Scene} scene */
+/**
+ * The mode that is shown, which is another than the view's in a world that lacks it.
+ * @param {Scene} scene
+ */
 function modeIn(scene) {
   const layers = layersByMode(scene, view.layer);
   const possible = (/** @type {string} */ mode) =>
-    mode === "chart" || (mode === "3d" ? hasLayer(scene, "height", "field") : Object.hasOwn(layers, mode) && Boolean(layers[mode]));
+    mode === "chart" ||
+    (mode === "3d"
+      ? hasLayer(scene, "height", "field")
+      : Object.hasOwn(layers, mode) && Boolean(layers[mode]));
   const mode = [view.mode, "map", "biome", "layer", "chart"].find(possible) ?? "";
   return { mode, possible, layer: layers[mode], under: layers[mode === "mesh" ? "biome" : "map"] };
 }
@@ -84,8 +93,13 @@ function show() {
     return;
   }
   const { mode, possible } = modeIn(scene);
-  offer(findSelect("world"), scene.worlds.map(({ name }) => name), view.world);
-  find("world-help").textContent = scene.worlds.find(({ name }) => name === scene.world)?.help ?? "";
+  offer(
+    findSelect("world"),
+    scene.worlds.map(({ name }) => name),
+    view.world,
+  );
+  find("world-help").textContent =
+    scene.worlds.find(({ name }) => name === scene.world)?.help ?? "";
   if (document.activeElement !== find("seed")) {
     findInput("seed").value = view.seed;
   }
@@ -121,7 +135,11 @@ function showPicker(scene) {
   }
   const versions = versionsOf(scene);
   offer(findSelect("layer"), [...new Set(versions.map(({ name }) => name))].sort(), shown.name);
-  offer(findSelect("after"), versions.filter(({ name }) => name === shown.name).map(({ stage }) => stage), shown.stage);
+  offer(
+    findSelect("after"),
+    versions.filter(({ name }) => name === shown.name).map(({ stage }) => stage),
+    shown.stage,
+  );
   if (shown.type === "field" && !view.range) {
     if (shown.name === "height") {
       view.range = scene.heights;
@@ -139,17 +157,26 @@ function showPicker(scene) {
 function showMap(scene) {
   const { mode, layer, under } = modeIn(scene);
   const area = map.sight;
-  download.show({ scene, area, settings: settingsOf(view), layer: mode === "layer" ? layer : undefined });
+  download.show({
+    scene,
+    area,
+    settings: settingsOf(view),
+    layer: mode === "layer" ? layer : undefined,
+  });
   const shown = layer ? findLayer(scene, layer) : undefined;
   const tooFar = Boolean(shown?.scattered) && map.pixel > POINTS_PIXEL;
   if (tooFar) {
     notify(`Zoom in to see the ${shown?.name}`);
   }
   const [low, high] = (shown?.type === "field" && view.range) || [];
-  const query = tooFar ? { layer: under } : { layer, low, high, under: under && hasLayer(scene, under, "colours") ? under : undefined };
+  const query = tooFar
+    ? { layer: under }
+    : { layer, low, high, under: under && hasLayer(scene, under, "colours") ? under : undefined };
   const ready = query.layer && (shown?.type !== "field" || view.range);
   const key = JSON.stringify([scene.fingerprint, query]);
-  map.tiles.show(ready ? { key, query: { scene: scene.id, ...query }, bounds: boundsOf(scene) } : null);
+  map.tiles.show(
+    ready ? { key, query: { scene: scene.id, ...query }, bounds: boundsOf(scene) } : null,
+  );
   if (!layer) {
     showLegend();
   }
@@ -160,7 +187,9 @@ function showLegend() {
   if (scene) {
     const { mode, layer = "" } = modeIn(scene);
     const biomes = hasLayer(scene, "biome", "labels") ? "biome" : undefined;
-    const unshaded = [mode === "biome" ? layer : "river_view", "color"].find((name) => hasLayer(scene, name, "colours"));
+    const unshaded = [mode === "biome" ? layer : "river_view", "color"].find((name) =>
+      hasLayer(scene, name, "colours"),
+    );
     const own = hasLayer(scene, layer, "labels");
     legend.show(scene, own ? layer : biomes, own ? undefined : unshaded, map.sight);
   }
@@ -258,9 +287,14 @@ function chooseMode(mode) {
   focusMode();
 }
 
-findSelect("world").onchange = () => choose({
-  world: findSelect("world").value, settings: new Map(), at: undefined, spot: undefined, range: undefined,
-});
+findSelect("world").onchange = () =>
+  choose({
+    world: findSelect("world").value,
+    settings: new Map(),
+    at: undefined,
+    spot: undefined,
+    range: undefined,
+  });
 find("seed").onchange = () => chooseSeed(findInput("seed").value.trim() || view.seed);
 find("previous-seed").onclick = () => stepSeed(-1n);
 find("next-seed").onclick = () => stepSeed(1n);
@@ -269,10 +303,12 @@ for (const input of modes) {
   input.onchange = () => change({ mode: input.value });
 }
 find("layer").onchange = () => change({ layer: findSelect("layer").value, range: undefined });
-find("after").onchange = () => change({ layer: `${findSelect("layer").value}@${findSelect("after").value}` });
-find("ramp-ends").onchange = () => change({
-  range: ["low", "high"].map((end) => findInput(end).valueAsNumber || 0).sort((a, b) => a - b),
-});
+find("after").onchange = () =>
+  change({ layer: `${findSelect("layer").value}@${findSelect("after").value}` });
+find("ramp-ends").onchange = () =>
+  change({
+    range: ["low", "high"].map((end) => findInput(end).valueAsNumber || 0).sort((a, b) => a - b),
+  });
 find("grey").onchange = () => change({ grey: findInput("grey").checked });
 find("fit-range").onclick = () => fitRange(map.sight);
 find("close-spot").onclick = () => pick();
@@ -287,7 +323,9 @@ window.onpopstate = () => {
 
 startTabs();
 startShortcuts({
-  ...Object.fromEntries(modes.map((input, index) => [index + 1, () => input.disabled || chooseMode(input.value)])),
+  ...Object.fromEntries(
+    modes.map((input, index) => [index + 1, () => input.disabled || chooseMode(input.value)]),
+  ),
   "[": () => stepSeed(-1n),
   "]": () => stepSeed(1n),
   r: () => find("random-seed").click(),
@@ -296,10 +334,14 @@ startShortcuts({
   escape: () => pick(),
 });
 /* With nothing else in focus, the keys that steer a map go to it. */
-document.addEventListener("keydown", (event) => {
-  if (event.target === document.body && /^(Arrow|[-+=]$)/.test(event.key)) {
-    focusMode();
-  }
-}, { capture: true });
+document.addEventListener(
+  "keydown",
+  (event) => {
+    if (event.target === document.body && /^(Arrow|[-+=]$)/.test(event.key)) {
+      focusMode();
+    }
+  },
+  { capture: true },
+);
 await session.open();
 session.watch();

@@ -22,7 +22,11 @@ export class WorldMap {
   #scene = null;
   #map;
   #reach = L.latLngBounds([0, 0], [0, 0]);
-  #pin = L.marker([0, 0], { icon: L.divIcon({ className: "pin", iconSize: [16, 16] }), interactive: false, keyboard: false });
+  #pin = L.marker([0, 0], {
+    icon: L.divIcon({ className: "pin", iconSize: [16, 16] }),
+    interactive: false,
+    keyboard: false,
+  });
   #position = findInput("position");
 
   /**
@@ -62,9 +66,14 @@ export class WorldMap {
     const pick = (/** @type {L.LatLng} */ place) =>
       listener.picked(this.#reach.contains(place) ? this.#rounded(place) : undefined);
     map.on("click", (event) => pick(event.latlng));
-    /* Leaflet takes the focus on a click too, so :focus-visible cannot tell when to mark the middle. */
+    /* Leaflet takes the focus on a click too, so :focus-visible cannot tell when to mark the
+     * middle. */
     for (const name of ["keydown", "pointerdown"]) {
-      document.addEventListener(name, () => map.getContainer().classList.toggle("keyed", name === "keydown"), { capture: true });
+      document.addEventListener(
+        name,
+        () => map.getContainer().classList.toggle("keyed", name === "keydown"),
+        { capture: true },
+      );
     }
     map.getContainer().addEventListener("keydown", (event) => {
       if (event.key === "Enter") {
@@ -118,11 +127,15 @@ export class WorldMap {
     const map = this.#map;
     const bounds = boundsOf(scene);
     const [x, z, asked] = at ?? this.#fitted(scene.area);
-    const coarsest = bounds ? Math.max(bounds.width, bounds.depth) / 200
-      : scene.region > 0 ? scene.region / REGION_PIXELS : Math.max(scene.area.width / 200, 1000);
+    const coarsest = bounds
+      ? Math.max(bounds.width, bounds.depth) / 200
+      : scene.region > 0
+        ? scene.region / REGION_PIXELS
+        : Math.max(scene.area.width / 200, 1000);
     const pixel = Math.max(Math.min(asked, coarsest), 2 ** -CLOSEST_ZOOM);
     const zoom = -Math.floor(Math.log2(pixel));
-    this.#reach = bounds ? L.latLngBounds([0, 0], [bounds.depth, bounds.width])
+    this.#reach = bounds
+      ? L.latLngBounds([0, 0], [bounds.depth, bounds.width])
       : L.latLngBounds([-FARTHEST, -FARTHEST], [FARTHEST, FARTHEST]);
     this.tiles.remove();
     this.#unit = pixel * 2 ** zoom;
@@ -156,7 +169,10 @@ export class WorldMap {
   /** @param {Area} area */
   #fitted(area) {
     const size = this.#map.getSize();
-    const exact = Math.max(area.width / Math.max(size.x - 24, 100), area.depth / Math.max(size.y - 24, 100));
+    const exact = Math.max(
+      area.width / Math.max(size.x - 24, 100),
+      area.depth / Math.max(size.y - 24, 100),
+    );
     /* Few enough bits that every tile's corner is an exact number. */
     const step = 2 ** (Math.floor(Math.log2(exact)) - 4);
     return [area.x + area.width / 2, area.z + area.depth / 2, Math.ceil(exact / step) * step];

@@ -11,7 +11,13 @@ import { copy } from "./status.js";
 
 /** One of the world's own. @param {string} name @param {any} declared @param {string} world */
 function worldParam(name, declared, world) {
-  const { default: value, help, unit, choices, range } = declared.constructor === Object ? declared : { default: declared };
+  const {
+    default: value,
+    help,
+    unit,
+    choices,
+    range,
+  } = declared.constructor === Object ? declared : { default: declared };
   const large = Number.isInteger(value) && Math.abs(value) >= 10;
   const type = typeof value === "number" ? (large ? "integer" : "number") : typeof value;
   const path = `worlds.${world}.params.${name}.default`;
@@ -21,7 +27,9 @@ function worldParam(name, declared, world) {
 /** @param {Scene} scene @returns {Group[]} */
 function groupsOf(scene) {
   /** @type {Param[]} */
-  const own = Object.entries(scene.params ?? {}).map(([name, declared]) => worldParam(name, declared, scene.world));
+  const own = Object.entries(scene.params ?? {}).map(([name, declared]) =>
+    worldParam(name, declared, scene.world),
+  );
   if (scene.grid) {
     const square = scene.grid.length === 1;
     own.push({
@@ -34,10 +42,17 @@ function groupsOf(scene) {
     });
   }
   const stages = scene.stages.map((stage) => {
-    const path = stage.added ? `defaults.${stage.name}` : `worlds.${scene.world}.stages.${stage.name}`;
-    return { ...stage, params: stage.params.map((param) => ({ ...param, path: `${path}.with.${param.name}` })) };
+    const path = stage.added
+      ? `defaults.${stage.name}`
+      : `worlds.${scene.world}.stages.${stage.name}`;
+    return {
+      ...stage,
+      params: stage.params.map((param) => ({ ...param, path: `${path}.with.${param.name}` })),
+    };
   });
-  return [{ name: "The world", use: "", params: own }, ...stages].filter((group) => group.params.length > 0);
+  return [{ name: "The world", use: "", params: own }, ...stages].filter(
+    (group) => group.params.length > 0,
+  );
 }
 
 /** A setting's value as YAML. @param {string} text */
@@ -53,9 +68,13 @@ export function yamlPatch(settings, world) {
   let before = [];
   for (const path of [...settings.keys()].sort()) {
     const own = `worlds.${world}.`;
-    const steps = path.startsWith(own) ? ["worlds", world, ...path.slice(own.length).split(".")] : path.split(".");
+    const steps = path.startsWith(own)
+      ? ["worlds", world, ...path.slice(own.length).split(".")]
+      : path.split(".");
     const shared = steps.findIndex((step, index) => step !== before[index]);
-    lines.push(...steps.map((step, depth) => `${"  ".repeat(depth + 1)}${scalar(step)}:`).slice(shared));
+    lines.push(
+      ...steps.map((step, depth) => `${"  ".repeat(depth + 1)}${scalar(step)}:`).slice(shared),
+    );
     lines.push(`${lines.pop()} ${yamlValue(settings.get(path) ?? "")}`);
     before = steps;
   }
@@ -80,13 +99,17 @@ export class Params {
   show(scene, settings) {
     const groups = groupsOf(scene);
     /* Controls are kept while only values change, so that a drag or the focus is not lost. */
-    const shape = JSON.stringify(groups.map((group) => [group.use, group.params.map(({ path }) => path)]));
+    const shape = JSON.stringify(
+      groups.map((group) => [group.use, group.params.map(({ path }) => path)]),
+    );
     if (shape !== this.#shape) {
       this.#shape = shape;
       this.#build(groups);
     }
     for (const { path, value } of groups.flatMap((group) => group.params)) {
-      this.#controls.get(path)?.update(settings.get(path) ?? settingText(value), settings.has(path));
+      this.#controls
+        .get(path)
+        ?.update(settings.get(path) ?? settingText(value), settings.has(path));
     }
     find("changes").hidden = find("change-count").hidden = settings.size === 0;
     find("change-count").textContent = String(settings.size);
@@ -96,21 +119,28 @@ export class Params {
   /** @param {Group[]} groups */
   #build(groups) {
     const list = find("stages");
-    const open = [...list.querySelectorAll("details")].filter((details) => details.open).map(({ dataset }) => dataset.name);
+    const open = [...list.querySelectorAll("details")]
+      .filter((details) => details.open)
+      .map(({ dataset }) => dataset.name);
     this.#controls.clear();
-    list.replaceChildren(...groups.map(({ name, use, help, params }) => {
-      const details = make("details", { open: !use || open.includes(name) },
-        make("summary", {}, name, hint(use === name ? "" : use)),
-        help ? make("p", { className: "hint" }, help) : "");
-      details.dataset.name = name;
-      for (const param of params) {
-        const control = makeControl(param, (text) => this.#change(param.path, text));
-        control.element.dataset.words = `${name} ${use} ${name}.${param.name}`.toLowerCase();
-        this.#controls.set(param.path, control);
-        details.append(control.element);
-      }
-      return details;
-    }));
+    list.replaceChildren(
+      ...groups.map(({ name, use, help, params }) => {
+        const details = make(
+          "details",
+          { open: !use || open.includes(name) },
+          make("summary", {}, name, hint(use === name ? "" : use)),
+          help ? make("p", { className: "hint" }, help) : "",
+        );
+        details.dataset.name = name;
+        for (const param of params) {
+          const control = makeControl(param, (text) => this.#change(param.path, text));
+          control.element.dataset.words = `${name} ${use} ${name}.${param.name}`.toLowerCase();
+          this.#controls.set(param.path, control);
+          details.append(control.element);
+        }
+        return details;
+      }),
+    );
     if (findInput("filter").value) {
       this.#filter();
     }
@@ -121,9 +151,11 @@ export class Params {
     for (const { element } of this.#controls.values()) {
       element.hidden = !words.every((word) => element.dataset.words?.includes(word));
     }
-    find("stages").querySelectorAll("details").forEach((details, index) => {
-      details.hidden = !details.querySelector(".param:not([hidden])");
-      details.open = words.length > 0 || index === 0;
-    });
+    find("stages")
+      .querySelectorAll("details")
+      .forEach((details, index) => {
+        details.hidden = !details.querySelector(".param:not([hidden])");
+        details.open = words.length > 0 || index === 0;
+      });
   }
 }

@@ -44,7 +44,11 @@ export class Relief {
     canvas.onpointermove = (event) => this.#onMove(event);
     canvas.oncontextmenu = () => false;
     canvas.onkeydown = (event) => this.#onKey(event);
-    canvas.addEventListener("wheel", (event) => this.#zoom(Math.exp(clamp(event.deltaY, -120, 120) / 600)), { passive: true });
+    canvas.addEventListener(
+      "wheel",
+      (event) => this.#zoom(Math.exp(clamp(event.deltaY, -120, 120) / 600)),
+      { passive: true },
+    );
     findInput("lift").oninput = () => this.#redraw();
     new ResizeObserver(() => this.#redraw()).observe(canvas);
   }
@@ -69,23 +73,29 @@ export class Relief {
     const moved = JSON.stringify(area) !== JSON.stringify(this.#area);
     const layers = versionsOf(scene).filter((layer) => layer.scattered).length;
     const load = ((area.width * area.depth) / 1e6) * layers ** 2;
-    const passes = load <= QUICK_AREA ? [MOST_POINTS] : load <= LARGEST_AREA ? [0, MOST_POINTS] : [0];
+    const passes =
+      load <= QUICK_AREA ? [MOST_POINTS] : load <= LARGEST_AREA ? [0, MOST_POINTS] : [0];
     if (moved) {
       this.#replace(gl, null);
     }
-    this.#work.run(async (signal) => {
-      for (const points of passes) {
-        note.textContent = points > 0 && passes.length > 1 ? "Planting trees…" : "Building the ground…";
-        const bytes = await fetchModel(scene, settings, area, points, signal);
-        const first = !this.#model;
-        const model = this.#replace(gl, loadModel(gl, bytes));
-        if (first && model) {
-          this.#aim(area, model.heights);
+    this.#work.run(
+      async (signal) => {
+        for (const points of passes) {
+          note.textContent =
+            points > 0 && passes.length > 1 ? "Planting trees…" : "Building the ground…";
+          const bytes = await fetchModel(scene, settings, area, points, signal);
+          const first = !this.#model;
+          const model = this.#replace(gl, loadModel(gl, bytes));
+          if (first && model) {
+            this.#aim(area, model.heights);
+          }
         }
-      }
-      const advice = load > LARGEST_AREA ? "Zoom the map in for trees." : "Drag to turn, with Shift to move.";
-      note.textContent = `${lengthText(area.width)} × ${lengthText(area.depth)}. ${advice}`;
-    }, (failure) => (note.textContent = failure.message));
+        const advice =
+          load > LARGEST_AREA ? "Zoom the map in for trees." : "Drag to turn, with Shift to move.";
+        note.textContent = `${lengthText(area.width)} × ${lengthText(area.depth)}. ${advice}`;
+      },
+      (failure) => (note.textContent = failure.message),
+    );
   }
 
   /** @param {WebGL2RenderingContext} gl @param {import("./glb.js").Model | null} model */
@@ -108,7 +118,8 @@ export class Relief {
     const floor = clamp(0, low, high);
     const target = [area.width / 2, floor + (high - floor) / 5, area.depth * 0.55];
     const wide = Math.max(1, this.#canvas.clientWidth / this.#canvas.clientHeight);
-    const distance = 1.3 * Math.max(area.width / wide, 0.9 * area.depth) + 0.4 * area.depth + (high - floor) / 3;
+    const distance =
+      1.3 * Math.max(area.width / wide, 0.9 * area.depth) + 0.4 * area.depth + (high - floor) / 3;
     this.#camera = { target, distance, turn: 0, tilt: 0.7, lift: 1 };
   }
 
@@ -122,11 +133,22 @@ export class Relief {
   #drag(right, down, moving) {
     const camera = this.#camera;
     if (moving) {
-      const metres = (2 * camera.distance) / LENS / Math.min(this.#canvas.clientWidth, this.#canvas.clientHeight);
+      const metres =
+        (2 * camera.distance) /
+        LENS /
+        Math.min(this.#canvas.clientWidth, this.#canvas.clientHeight);
       const [sine, cosine] = [Math.sin(camera.turn), Math.cos(camera.turn)];
       const ahead = down / Math.max(Math.sin(camera.tilt), 0.3);
-      camera.target[0] = clamp(camera.target[0] - metres * (right * cosine - ahead * sine), 0, this.#area.width);
-      camera.target[2] = clamp(camera.target[2] - metres * (right * sine + ahead * cosine), 0, this.#area.depth);
+      camera.target[0] = clamp(
+        camera.target[0] - metres * (right * cosine - ahead * sine),
+        0,
+        this.#area.width,
+      );
+      camera.target[2] = clamp(
+        camera.target[2] - metres * (right * sine + ahead * cosine),
+        0,
+        this.#area.depth,
+      );
     } else {
       camera.turn += right / 200;
       camera.tilt = clamp(camera.tilt + down / 200, 0.05, Math.PI / 2);
@@ -143,9 +165,14 @@ export class Relief {
     const other = [...this.#pointers.values()].find((pointer) => pointer !== before);
     const share = 1 / this.#pointers.size;
     this.#pointers.set(event.pointerId, event);
-    this.#drag(share * (event.x - before.x), share * (event.y - before.y), event.shiftKey || event.buttons > 1 || Boolean(other));
+    this.#drag(
+      share * (event.x - before.x),
+      share * (event.y - before.y),
+      event.shiftKey || event.buttons > 1 || Boolean(other),
+    );
     if (other) {
-      const apart = (/** @type {PointerEvent} */ one) => Math.hypot(one.x - other.x, one.y - other.y) + 1;
+      const apart = (/** @type {PointerEvent} */ one) =>
+        Math.hypot(one.x - other.x, one.y - other.y) + 1;
       this.#zoom(apart(before) / apart(event));
     }
   }
@@ -165,7 +192,11 @@ export class Relief {
       canvas.width = canvas.clientWidth * devicePixelRatio;
       canvas.height = canvas.clientHeight * devicePixelRatio;
       if (this.#model) {
-        this.#renderer?.draw(this.#model, { ...this.#camera, lift: findInput("lift").valueAsNumber }, this.#span);
+        this.#renderer?.draw(
+          this.#model,
+          { ...this.#camera, lift: findInput("lift").valueAsNumber },
+          this.#span,
+        );
       }
     });
   }
@@ -178,13 +209,18 @@ export class Relief {
  * @param {AbortSignal} signal
  */
 async function fetchModel(scene, settings, area, points, signal) {
-  const set = [...settings, `worlds.${scene.world}.exports.glb={max_points: ${points}, instancing: true}`];
-  const own = await ask("scene", { world: scene.world, seed: scene.seed, set }, signal).catch((error) => {
-    if (error instanceof Failure) {
-      return { scene };
-    }
-    throw error;
-  });
+  const set = [
+    ...settings,
+    `worlds.${scene.world}.exports.glb={max_points: ${points}, instancing: true}`,
+  ];
+  const own = await ask("scene", { world: scene.world, seed: scene.seed, set }, signal).catch(
+    (error) => {
+      if (error instanceof Failure) {
+        return { scene };
+      }
+      throw error;
+    },
+  );
   const query = { scene: own.scene.id, format: "glb", file: "world.glb", ...gridOf(area, CELLS) };
   return (await request("export", query, signal)).arrayBuffer();
 }

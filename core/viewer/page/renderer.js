@@ -45,7 +45,8 @@ void main() {
   seen.yz = spun(seen.yz, orbit.z);
   float depth = orbit.x - seen.z;
   float nearest = orbit.x / 20.0;
-  gl_Position = vec4(seen.xy * lens, (depth * (farthest + nearest) - 2.0 * farthest * nearest) / (farthest - nearest), depth);
+  float ranked = (depth * (farthest + nearest) - 2.0 * farthest * nearest) / (farthest - nearest);
+  gl_Position = vec4(seen.xy * lens, ranked, depth);
 }`;
 
 const FRAGMENT_SHADER = `#version 300 es
@@ -91,7 +92,11 @@ export class Renderer {
     this.gl.attachShader(this.#program, shader);
   }
 
-  /** @param {import("./glb.js").Model} model @param {Camera} camera @param {number} span of the model */
+  /**
+   * @param {import("./glb.js").Model} model
+   * @param {Camera} camera
+   * @param {number} span of the model
+   */
   draw(model, camera, span) {
     const { gl } = this;
     const uniform = (/** @type {string} */ name) => gl.getUniformLocation(this.#program, name);
@@ -102,7 +107,10 @@ export class Renderer {
     gl.uniform3fv(uniform("target"), camera.target);
     gl.uniform4f(uniform("orbit"), camera.distance, camera.turn, camera.tilt, camera.lift);
     gl.uniform2f(uniform("lens"), (LENS * shorter) / width, (LENS * shorter) / height);
-    gl.uniform1f(uniform("farthest"), camera.distance + 2 * span + camera.lift * (model.heights[1] - model.heights[0]));
+    gl.uniform1f(
+      uniform("farthest"),
+      camera.distance + 2 * span + camera.lift * (model.heights[1] - model.heights[0]),
+    );
     const [material, standing, wet] = ["material", "standing", "wet"].map(uniform);
     for (const part of model.parts) {
       const { count, type, offset } = part.indices;

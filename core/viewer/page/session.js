@@ -9,7 +9,8 @@ const LAST_GOOD = "The map shows the last good world.";
 const RETRY_MILLISECONDS = 1000;
 
 /** @param {EventTarget} target @param {string} name */
-const nextEvent = (target, name) => new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
+const nextEvent = (target, name) =>
+  new Promise((resolve) => target.addEventListener(name, resolve, { once: true }));
 
 export class Session {
   /** @type {Scene | null} what the page shows */
@@ -41,20 +42,23 @@ export class Session {
   open(afresh = false) {
     const { world, seed } = this.#view;
     this.#pause();
-    return this.#opening.run(async (signal) => {
-      const reply = await ask("scene", { world, seed, set: settingsOf(this.#view) }, signal);
-      this.#revision = reply.revision;
-      showMessages(reply.scene.warnings);
-      this.#show(reply.scene, afresh || this.#spoilt);
-    }, ({ reply }) => {
-      this.#revision = reply.revision ?? this.#revision;
-      showMessages(reply.messages, LAST_GOOD);
-      if (reply.scene && (afresh || !this.scene)) {
-        this.#show(reply.scene, true);
-      } else if (this.scene) {
-        this.#adopt(this.scene, false);
-      }
-    });
+    return this.#opening.run(
+      async (signal) => {
+        const reply = await ask("scene", { world, seed, set: settingsOf(this.#view) }, signal);
+        this.#revision = reply.revision;
+        showMessages(reply.scene.warnings);
+        this.#show(reply.scene, afresh || this.#spoilt);
+      },
+      ({ reply }) => {
+        this.#revision = reply.revision ?? this.#revision;
+        showMessages(reply.messages, LAST_GOOD);
+        if (reply.scene && (afresh || !this.scene)) {
+          this.#show(reply.scene, true);
+        } else if (this.scene) {
+          this.#adopt(this.scene, false);
+        }
+      },
+    );
   }
 
   /** @param {Scene} scene @param {boolean} afresh */
@@ -68,10 +72,14 @@ export class Session {
     this.#good = this.#spoilt ? this.#good : this.scene;
   }
 
-  /** Some mistakes, such as an error in a Lua function, show only once it is called. @param {Failure} failure */
+  /**
+   * Some mistakes, such as an error in a Lua function, show only once it is called.
+   * @param {Failure} failure
+   */
   failed(failure) {
     const good = this.#good;
-    const better = good && good.fingerprint !== this.scene?.fingerprint && good.world === this.scene?.world;
+    const better =
+      good && good.fingerprint !== this.scene?.fingerprint && good.world === this.scene?.world;
     showMessages(failure.reply.messages, better ? LAST_GOOD : "");
     if (better) {
       this.#show(good, false);
@@ -88,9 +96,15 @@ export class Session {
         await nextEvent(document, "visibilitychange");
       }
       const waiting = new AbortController();
-      document.addEventListener("visibilitychange", () => waiting.abort(), { signal: waiting.signal });
+      document.addEventListener("visibilitychange", () => waiting.abort(), {
+        signal: waiting.signal,
+      });
       try {
-        const { revision } = await ask("changes", { revision: lost ? 0 : this.#revision }, waiting.signal);
+        const { revision } = await ask(
+          "changes",
+          { revision: lost ? 0 : this.#revision },
+          waiting.signal,
+        );
         if (lost) {
           notify("");
         }
@@ -102,7 +116,10 @@ export class Session {
       } catch (error) {
         if (!waiting.signal.aborted || error instanceof Failure) {
           lost = true;
-          notify("The viewer has stopped. This page carries on when you run “ecotone view” again.", true);
+          notify(
+            "The viewer has stopped. This page carries on when you run “ecotone view” again.",
+            true,
+          );
           await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
         }
       }

@@ -18,11 +18,18 @@ const work = new Latest();
 /** @param {Finding} finding */
 function findingRow(finding) {
   const place = placeText({ file: finding.file, line: finding.line });
-  return make("li", {},
+  return make(
+    "li",
+    {},
     make("b", {}, finding.subject ?? ""),
-    make("span", { className: `verdict${finding.verdict === "won" ? " won" : ""}` }, finding.verdict ?? ""),
+    make(
+      "span",
+      { className: `verdict${finding.verdict === "won" ? " won" : ""}` },
+      finding.verdict ?? "",
+    ),
     finding.reason,
-    make("div", { className: "hint", title: place }, place.split("/").slice(-3).join("/")));
+    make("div", { className: "hint", title: place }, place.split("/").slice(-3).join("/")),
+  );
 }
 
 /** @param {string} title @param {Finding[]} findings @param {boolean} open */
@@ -30,13 +37,23 @@ function stepSection(title, findings, open) {
   const winners = findings.filter((finding) => finding.verdict === "won");
   const shown = winners.length > 0 ? winners : findings.slice(0, FEW);
   const rest = findings.filter((finding) => !shown.includes(finding));
-  const folded = make("details", { open, title },
-    make("summary", {}, winners.length > 0 ? `Why not the ${rest.length} others` : `${rest.length} more`),
-    make("ul", {}, ...rest.map(findingRow)));
-  return make("section", {},
+  const folded = make(
+    "details",
+    { open, title },
+    make(
+      "summary",
+      {},
+      winners.length > 0 ? `Why not the ${rest.length} others` : `${rest.length} more`,
+    ),
+    make("ul", {}, ...rest.map(findingRow)),
+  );
+  return make(
+    "section",
+    {},
     make("h3", {}, title),
     make("ul", {}, ...shown.map(findingRow)),
-    rest.length > 0 ? folded : "");
+    rest.length > 0 ? folded : "",
+  );
 }
 
 /** @param {Explanation} explanation */
@@ -51,7 +68,9 @@ function layerSection({ layers, units }) {
 /** @param {number[]} spot @param {Explanation} explanation */
 function fill(spot, explanation) {
   const body = find("spot-body");
-  const open = [...body.querySelectorAll("details")].filter((details) => details.open).map(({ title }) => title);
+  const open = [...body.querySelectorAll("details")]
+    .filter((details) => details.open)
+    .map(({ title }) => title);
   /** @type {Map<string, Finding[]>} */
   const steps = new Map();
   for (const finding of explanation.findings) {
@@ -66,7 +85,8 @@ function fill(spot, explanation) {
   find("spot-place").textContent = [`At ${spot.join(", ")}`, ...summary].join(" · ");
   body.replaceChildren(
     ...[...steps].map(([title, findings]) => stepSection(title, findings, open.includes(title))),
-    layerSection(explanation));
+    layerSection(explanation),
+  );
   find("spot").hidden = false;
 }
 

@@ -34,16 +34,24 @@ export function showMessages(messages, consequence = "") {
   find("problems").hidden = count === 0;
   find("problems").classList.toggle("failed", errors > 0);
   find("problems-title").textContent = errors && consequence ? `${title}. ${consequence}` : title;
-  find("messages").replaceChildren(...messages.map((message) => make("li", {},
-    make("span", { className: "place" }, message.file ? `${placeText(message)}: ` : ""),
-    make("span", { className: message.severity }, `${message.severity}: `),
-    message.text)));
+  find("messages").replaceChildren(
+    ...messages.map((message) =>
+      make(
+        "li",
+        {},
+        make("span", { className: "place" }, message.file ? `${placeText(message)}: ` : ""),
+        make("span", { className: message.severity }, `${message.severity}: `),
+        message.text,
+      ),
+    ),
+  );
 }
 
 /** @param {Failure} failure */
 const showFailure = (failure) => showMessages(failure.reply.messages);
 /** @param {Failure} failure */
-export const notifyFailure = (failure) => notify(failure.message[0].toUpperCase() + failure.message.slice(1));
+export const notifyFailure = (failure) =>
+  notify(failure.message[0].toUpperCase() + failure.message.slice(1));
 
 /**
  * Runs work that talks to the server, with the page marked as busy meanwhile.
@@ -82,7 +90,10 @@ export class Latest {
     this.#controller.abort();
   }
 
-  /** @param {(signal: AbortSignal) => Promise<void>} work @param {(failure: Failure) => void} [fail] */
+  /**
+   * @param {(signal: AbortSignal) => Promise<void>} work
+   * @param {(failure: Failure) => void} [fail]
+   */
   run(work, fail) {
     this.cancel();
     const { signal } = (this.#controller = new AbortController());

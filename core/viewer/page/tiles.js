@@ -38,7 +38,13 @@ export class Tiles extends L.GridLayer {
    * @param {{drawn: () => void, failed: (failure: import("./api.js").Failure) => void}} listener
    */
   constructor(map, listener) {
-    super({ tileSize: SIDE, minZoom: -Infinity, updateWhenIdle: false, updateWhenZooming: false, updateInterval: 50 });
+    super({
+      tileSize: SIDE,
+      minZoom: -Infinity,
+      updateWhenIdle: false,
+      updateWhenZooming: false,
+      updateInterval: 50,
+    });
     this.#map = map;
     this.#listener = listener;
     this.on("tileunload", ({ tile }) => {
@@ -67,7 +73,13 @@ export class Tiles extends L.GridLayer {
     const corner = this.#map.unproject([coords.x * SIDE, coords.y * SIDE], coords.z);
     const width = this.#map.unproject([SIDE, 0], coords.z).lng;
     const area = { x: corner.lng, z: corner.lat, width, depth: width };
-    this.#tiles.set(canvas, { coords, area, reveal: () => done(undefined, canvas), key: "", loading: null });
+    this.#tiles.set(canvas, {
+      coords,
+      area,
+      reveal: () => done(undefined, canvas),
+      key: "",
+      loading: null,
+    });
     this.#plan();
     return canvas;
   }
@@ -97,7 +109,10 @@ export class Tiles extends L.GridLayer {
     let loading = 0;
     for (const [canvas, tile] of this.#tiles) {
       const corner = tile.coords.multiplyBy(SIDE);
-      if (tile.coords.z !== this.#map.getZoom() || !sight.overlaps(L.bounds(corner, corner.add([SIDE, SIDE])))) {
+      if (
+        tile.coords.z !== this.#map.getZoom() ||
+        !sight.overlaps(L.bounds(corner, corner.add([SIDE, SIDE])))
+      ) {
         tile.loading?.abort();
       } else if (tile.loading) {
         loading += 1;
@@ -120,7 +135,7 @@ export class Tiles extends L.GridLayer {
     attempt(async () => {
       try {
         const grid = clipped(tile.area, canvas.width, source.bounds);
-        const picture = grid && await fetchPicture(source.query, grid, signal);
+        const picture = grid && (await fetchPicture(source.query, grid, signal));
         const context = canvas.getContext("2d");
         context?.clearRect(0, 0, canvas.width, canvas.height);
         if (picture) {

@@ -34,10 +34,12 @@ export function readView() {
     grey: given.has("grey"),
     at: at && at[2] > 0 ? at : undefined,
     spot: numbersIn(given.get("spot"), 2),
-    settings: new Map(given.getAll("set").map((setting) => {
-      const [path, ...value] = setting.split("=");
-      return [path, value.join("=")];
-    })),
+    settings: new Map(
+      given.getAll("set").map((setting) => {
+        const [path, ...value] = setting.split("=");
+        return [path, value.join("=")];
+      }),
+    ),
   };
 }
 
