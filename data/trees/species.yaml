@@ -18,7 +18,8 @@ species:
   fir: {color: "#325233", shape: cone, height: 24, width: 7.5}
   spruce: {color: "#2f4c36", shape: cone, height: 22, width: 7}
   pine: {color: "#3d6a38", shape: cone, height: 20, width: 7.5}
-  larch: {color: "#52723e", shape: cone, height: 18, width: 6.5}
+  larch: {color: "#52723e", shape: cone, height: 18, width: 6.5, evergreen: false,
+          seasons: {autumn: "#b8923a"}}
   cedar: {color: "#335637", shape: cone, height: 38, width: 11}
   china_pine: {color: "#386b4c", shape: cone, height: 14, width: 9}
   wind_pine: {color: "#3a5c4a", shape: cone, height: 9, width: 7}

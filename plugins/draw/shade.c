@@ -5,6 +5,7 @@
 
 static eco_noise texture(const eco_setup *setup, double wavelength, int octaves) {
     eco_noise noise = eco_noise_defaults();
+    noise.kind = ECO_NOISE_SIMPLEX; /* Perlin's lattice would beat with the pixels, as a weave */
     noise.stream = setup->stream;
     noise.wavelength = wavelength;
     noise.octaves = octaves;
@@ -27,8 +28,8 @@ static bool prepare(eco_setup *setup, void *context) {
                           .clarity = (float)eco_number(with, "clarity"),
                           .surf = (float)eco_number(with, "surf"),
                           .grain = (float)eco_number(with, "grain"),
-                          .ripples = texture(setup, 24, 6),
-                          .specks = texture(setup, 3, 5),
+                          .ripples = texture(setup, 30, 5),
+                          .specks = texture(setup, 3.7, 4),
                           .ice = eco_rgb_load(&eco_get(with, "ice")->color),
                           .tint = eco_setup_gradient(setup, eco_get(with, "tint")),
                           .sea = eco_setup_gradient(setup, eco_get(with, "sea")),
@@ -68,10 +69,13 @@ ECO_KERNEL(light_row,
     }
 }
 
+/* What is nearly white is smoother, or snow would look like gravel. */
 ECO_KERNEL(speckle, (const float *specks, float grain, size_t count, eco_color *restrict colors),
            (specks, grain, count, colors)) {
     for (size_t i = 0; i < count; i++) {
-        eco_rgb_store(&colors[i], eco_rgb_scale(eco_rgb_load(&colors[i]), 1 + grain * specks[i]));
+        eco_rgb color = eco_rgb_load(&colors[i]);
+        float rough = 1 - 0.75F * eco_smoothstep(130, 220, color.blue);
+        eco_rgb_store(&colors[i], eco_rgb_scale(color, 1 + grain * rough * specks[i]));
     }
 }
 
