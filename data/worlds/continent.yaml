@@ -9,6 +9,7 @@ worlds:
                help: Changes the colours and the snow line}
     exports:
       glb: {season: $season}
+      tiled: {season: $season}
     stages:
       # ---- Landforms: a rough shape, which rivers then carve ----
 

@@ -2,6 +2,7 @@
 #include "tiles.h"
 
 #include <ecotone/decimal.h>
+#include <ecotone/season.h>
 
 enum { BIOME, WATER, WATER_KIND, RIVERS };
 enum { USUAL_SIZE = 256, MOST_SIZE = 4096 };
@@ -43,7 +44,10 @@ static bool add_ground(eco_setup *setup, eco_tileset *set) {
     for (size_t i = 0; sound && i < biomes->count; i++) {
         const eco_value *pattern = eco_setup_key(setup, "biomes", biomes->names[i], "tile");
         const char *look = pattern ? pattern->text : eco_pattern_for(colors[i]);
-        sound = add_tile(setup, set, (eco_tile){biomes->names[i], look, colors[i]});
+        bool defined = eco_setup_key(setup, "biomes", biomes->names[i], "color") != NULL;
+        eco_color color = defined ? eco_ground_in_season(setup, biomes->names[i]) : colors[i];
+        color.alpha = UINT8_MAX;
+        sound = add_tile(setup, set, (eco_tile){biomes->names[i], look, color});
     }
     return sound;
 }
@@ -78,13 +82,14 @@ static bool add_water(eco_setup *setup, state *self) {
 
 /* What is not a species is marked by a white stone. */
 static bool add_figure(eco_setup *setup, eco_tileset *set, const char *name) {
-    const eco_value *color = eco_setup_key(setup, "species", name, "color");
     const eco_value *shape = eco_setup_key(setup, "species", name, "shape");
     const eco_value *width = eco_setup_key(setup, "species", name, "width");
-    return add_tile(setup, set,
-                    color && shape && width
-                        ? (eco_tile){name, shape->text, color->color, true, width->number}
-                        : (eco_tile){name, "rock", {255, 255, 255, 255}, true, 1});
+    if (!shape || !width) {
+        return add_tile(setup, set, (eco_tile){name, "rock", {255, 255, 255, 255}, true, 1});
+    }
+    eco_foliage foliage = eco_foliage_in_season(setup, name);
+    const char *look = foliage.bare ? "bare" : shape->text;
+    return add_tile(setup, set, (eco_tile){name, look, foliage.color, true, width->number});
 }
 
 static bool add_points(eco_setup *setup, state *self) {
@@ -373,7 +378,7 @@ const eco_stage eco_tiled_stage = {
         {"least_river", ECO_NUMBER, "Rivers narrower than this share of a cell are left out", "0.1",
          "[0, 1e6]"},
         {"deep", ECO_NUMBER, "Water deeper than this has a darker tile", "20", "[0, 1e6]", "m"},
-        ECO_SEA_PARAM, ECO_FRESH_PARAM, ECO_BARK_PARAM),
+        ECO_SEA_PARAM, ECO_FRESH_PARAM, ECO_BARK_PARAM, ECO_SEASON_PARAM),
     .state_size = sizeof(state),
     .prepare = prepare,
     .run = run,

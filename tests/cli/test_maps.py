@@ -54,6 +54,23 @@ class Tiled(landmark.Case):
         self.assertEqual(drawn[500, 1000, :3].argmax(), 2)
         self.assertEqual(drawn[10, 500, :3].argmax(), 1)
 
+    def test_the_tileset_follows_the_season(self):
+        def tileset(season):
+            output = self.generate("--set", "worlds.continent.sites.grid=64", "--export", "tiled",
+                                   "--area", "8000,8000,64,64", "--pixels", 8,
+                                   "--set", f"season={season}")
+            tiles = {tile["type"]: tile
+                     for tile in output.json("tiled/map.tmj")["tilesets"][0]["tiles"]}
+            row, column = divmod(tiles["forest"]["id"], 8)
+            with Image.open(output.folder / "tiled/tileset.png") as picture:
+                pixels = numpy.array(picture)[16 * row:, 16 * column:][:16, :16]
+            looks = [tiles[name]["properties"][0]["value"] for name in ("oak", "larch", "fir")]
+            return pixels[..., :3].mean(axis=(0, 1)).argmax(), looks
+        red, green = 0, 1
+        self.assertEqual(tileset("summer"), (green, ["round", "cone", "cone"]))
+        self.assertEqual(tileset("autumn"), (red, ["round", "cone", "cone"]))
+        self.assertEqual(tileset("winter")[1], ["bare", "bare", "cone"])
+
     def test_patterns_come_from_the_biome_or_its_colour(self):
         def looks(*arguments):
             output = self.generate(*arguments, "--export", "tiled", "--set", "tiled.max_points=0")
