@@ -13,6 +13,3 @@ gradients:
   wilds/upland: {keys: [[0.35, 0], [0.36, 0.7], [0.4, 0.98], [0.7, 0.98], [0.86, 0]]}
   wilds/highland: {keys: [[0.62, 0], [0.78, 1], [0.86, 1], [1, 0.3]]}
   wilds/summit: {keys: [[0.76, 0], [0.92, 1]]}
-
-  wilds_heights:                  # from elevation to metres: plains, then ever steeper
-    keys: [[0, -110], [0.36, 0], [0.45, 14], [0.55, 45], [0.65, 105], [0.75, 210], [0.87, 400], [1, 640]]

@@ -19,11 +19,25 @@ worlds:
         out: rain
         with: {kind: simplex, wavelength: 1300, octaves: 3, gain: 0.35, range: [0, 1500],
                warp: 150, warp_wavelength: 380}
+      - name: fray                # from thickets down to tufts: it makes every border ragged
+        use: noise
+        out: fray
+        with: {wavelength: 70, octaves: 6, gain: 0.68, range: [-1, 1]}
+      - {name: drifts, use: formula, out: temperature, with: {lua: "temperature + 1.6 * fray"}}
+      - {name: showers, use: formula, out: rain, with: {lua: "rain + 55 * fray"}}
       - {name: sea, use: sea}
       - {name: lie, use: slope}
       - {name: climates, use: table, with: {table: frontier}}
-      - {name: biomes, use: biomes, with: {blend: 113, edge: 0.25}}
+      - {name: biomes, use: biomes, with: {blend: 113, edge: 0.8}}
       - {name: slope, use: slope}
+      - name: mottle              # paler and browner in patches, and lusher between them
+        use: paint
+        with: {color: "#928d86", tint: true, share: "-0.7 * fray"}
+      - name: sand
+        use: paint
+        with:
+          color: "#cdbf94"
+          share: "temperature > 3 and math.smoothstep(1.1, 0.6, height + 1.6 * fray) or 0"
 
       - {name: trees, use: scatter, out: trees, with: {default: forest}}
       - {name: rocks, use: scatter, out: rocks, with: {keep_clear: {trees: 3}}}
@@ -33,7 +47,7 @@ worlds:
       - {name: mobs, use: scatter, out: mobs, with: {keep_clear: {trees: 2, rocks: 3}}}
       - name: map
         use: shade
-        with: {exaggeration: 1, grain: 0.14, clarity: 1.6, surf: 0.3,
+        with: {exaggeration: 1, canopy: true, grain: 0.14, clarity: 1.6, surf: 0.06,
                undergrowth: [grass, flowers, rocks, ores, mobs]}
 
 tables:

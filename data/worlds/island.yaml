@@ -175,7 +175,7 @@ worlds:
             biome ~= bucket and 1
             or 0.35 * math.smoothstep(0, 0.01, elevation) * math.smoothstep(0.45, 0.1, elevation)
       - {name: tinted, use: mix, in: {color: ground, over: biome_color, share: tint}, out: ground}
-      - {name: map, use: shade, in: {color: ground}}
+      - {name: map, use: shade, in: {color: ground}, with: {canopy: true, grain: 0.14, clarity: 1.6, surf: 0.5}}
 
 tables:
   island:                         # each number is the limit that a band's values stay below
@@ -193,13 +193,17 @@ tables:
       high: {arid: tundra, dry: tundra, fair: taiga, wet: taiga}
       summit: snow
 
+trees:                            # open woods, through which the colormap still shows
+  open_broadleaf: {extends: broadleaf, density: 48, clustering: 0.6}
+  open_taiga: {extends: taiga, density: 60, clustering: 0.6}
+
 biomes:
   island/deep_ocean: {color: "#1b4a80", tile: water}
   island/shallow_ocean: {color: "#418cb7", tile: water}
   island/beach: {color: "#e0d3a4", tile: sand, trees: beach}
   island/desert: {color: "#d2bf8e", tile: sand, trees: desert}
   island/grassland: {color: "#9fb46e", trees: grassland}
-  island/forest: {color: "#5f8a4e", tile: leaves, trees: broadleaf}
+  island/forest: {color: "#5f8a4e", tile: leaves, trees: open_broadleaf}
   island/tundra: {color: "#9a9b7f", tile: rock, trees: krummholz}
-  island/taiga: {color: "#4f7152", tile: leaves, trees: taiga}
+  island/taiga: {color: "#4f7152", tile: leaves, trees: open_taiga}
   island/snow: {color: "#f1f4f8", tile: snow}
