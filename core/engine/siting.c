@@ -63,14 +63,13 @@ static void join_regions(eco_wiring *wiring, const eco_value *grid) {
     eco_node *node = wiring->node;
     const eco_value *overlap = eco_get(node->use.sites, "overlap");
     node->regional = true;
-    node->overlap = overlap ? overlap->number : 0;
     if (node->stage->kind == ECO_STAGE_SITES || !grid) {
         eco_wiring_fail(
             wiring, node->use.place,
             "the regions of an endless world are grids, so stage \"%s\" %s", node->use.name,
             node->stage->kind == ECO_STAGE_SITES ? "cannot make a mesh"
                                                  : "needs \"sites\", such as sites: {grid: 512}");
-    } else if (overlap && node->overlap > plan->extent.region_size) {
+    } else if (overlap && overlap->number > plan->extent.region_size) {
         eco_wiring_fail(wiring, overlap->place, "an overlap is at most the regions' size, %g m",
                         plan->extent.region_size);
     } else if (!plan->charts) {
@@ -78,7 +77,6 @@ static void join_regions(eco_wiring *wiring, const eco_value *grid) {
     }
     if (plan->charts) {
         eco_digest_add(&node->digest, plan->charts->digest);
-        eco_digest_bytes(&node->digest, &node->overlap, sizeof node->overlap);
     }
 }
 

@@ -77,6 +77,11 @@ static void prepare(eco_wiring *wiring) {
     }
     node->margin = node->stage->kind == ECO_STAGE_DRAW ? setup->margin : 0;
     node->tile_size = setup->tile_size;
+    if (node->regional) {
+        double usual = fmin(fmax(setup->overlap, 0), setup->extent.region_size);
+        node->overlap = eco_number_or(node->use.sites, "overlap", usual);
+        eco_digest_bytes(&node->digest, &node->overlap, sizeof node->overlap);
+    }
     node->density = setup->density;
     node->cost.sites = node->stage->kind == ECO_STAGE_SITES
                            ? setup->sites

@@ -42,6 +42,6 @@ worlds:
       latitude: {with: {lua: "0.5 + 0.75 * noise('latitude', 60000, 2)"}}
       wind:                       # lands are wider than the continent, so air dries more slowly
         in: {height: unworn}
-        sites: {grid: 64, overlap: 9000}
+        sites: {grid: 64}
         with: {drying: 40000}
       shores: null                # a coast here need never close into a polygon

@@ -19,6 +19,7 @@ typedef struct state {
 
 static bool prepare(eco_setup *setup, void *context) {
     const eco_value *with = setup->with;
+    setup->overlap = 0.75 * setup->extent.region_size;
     double from = eco_number(with, "wind") * ECO_PI / 180;
     *(state *)context = (state){-eco_sin(from),
                                 eco_cos(from),

@@ -62,11 +62,12 @@ static bool run_carve(eco_call *call, const void *state) {
         !eco_drain(call->sites, &routing, &routes, call->scratch, call->parallel)) {
         return false;
     }
+    const uint8_t *flags = call->sites->flags;
     float *height = memcpy(call->out[0], call->in[0], count * sizeof(float));
     for (size_t i = 0; i < count; i++) {
         uint32_t site = routes.order[i];
         uint32_t receiver = routes.receivers[site];
-        if (receiver != site) {
+        if (receiver != site && !((flags[site] | flags[receiver]) & ECO_SITE_FIXED)) {
             height[receiver] = eco_min(height[receiver], kept * height[site]);
         }
     }

@@ -233,9 +233,9 @@ static const char HIGHLANDS[] =
     "      - {name: base, use: noise, out: height,\n"
     "         with: {wavelength: 4000, octaves: 2, gain: 0.2, range: [100, 400]}}\n"
     "      - {name: rivers, use: rivers}\n"
-    "      - {name: rain, use: rain, with: {drying: 1000}}\n";
+    "      - {name: rain, use: rain, with: {drying: 1000}, sites: {grid: 128, overlap: 0}}\n";
 
-/* No stage here eases the ground into a border, and the rain knows nothing of borders. */
+/* No stage here eases the ground into a border, and the rain is made to stop short at borders. */
 static void with_no_sea_rivers_end_in_lakes_and_any_stage_is_faded(void **state) {
     write_text("m/data/a.yaml", HIGHLANDS);
     trip self;
@@ -249,6 +249,26 @@ static void with_no_sea_rivers_end_in_lakes_and_any_stage_is_faded(void **state)
     for (size_t i = 0; i < count; i++) {
         /* Neighbours disagree by up to 1200 mm. */
         assert_gradual(&self, "rain", meetings[i], 20);
+    }
+    come_home(&self);
+}
+
+static void shipped_stages_leave_no_seam_by_default(void **state) {
+    write_text("m/data/a.yaml", HIGHLANDS);
+    write_text("m/data/b.yaml", "patch: {worlds: {highlands: {stages: {\n"
+                                "  rain: {sites: {overlap: null}, with: {drying: 10000}},\n"
+                                "  carve: {use: carve, after: base}}}}}\n");
+    trip self;
+    set_out(&self, "highlands", "m", (size_t)1 << 30);
+    assert_no_messages(self.listener.report);
+    spot meetings[MOST_CROSSINGS];
+    size_t count = find_meetings(&self, (eco_area){0, 0, 8000, 8000}, 2, meetings);
+    for (size_t i = 0; i < count; i++) {
+        /* Two millimetres a metre: a seam would be ten times that. */
+        assert_gradual(&self, "rain", meetings[i], 0.1F);
+        eco_batch at = eco_batch_points(1, &meetings[i].x, &meetings[i].z);
+        assert_float_equal(*sample(&self, "height@carve", at), *sample(&self, "height@base", at),
+                           1);
     }
     come_home(&self);
 }
@@ -335,6 +355,7 @@ int main(void) {
         cmocka_unit_test(nothing_steps_at_borders_or_corners),
         cmocka_unit_test(rivers_fall_and_arrive),
         WORKSHOP_TEST(with_no_sea_rivers_end_in_lakes_and_any_stage_is_faded),
+        WORKSHOP_TEST(shipped_stages_leave_no_seam_by_default),
         cmocka_unit_test(a_region_needs_no_neighbour_and_is_made_once_with_no_cache),
         cmocka_unit_test(scattered_positions_need_only_their_own_regions),
         cmocka_unit_test(too_many_regions_are_refused_before_any_is_made),

@@ -97,6 +97,9 @@ struct eco_setup {
     double
         density;  /* feature: the most points a m², so that too large an area is refused at once */
     double sites; /* sites: about how many it places, so that too many are refused at once */
+    /* Region, in an endless world: how far beyond its region it looks, unless the world says. 0 at
+     * first, and at most extent.region_size. */
+    double overlap;
 };
 
 /* Adds an input that reads `layer`, or finds the one that does, and returns its index. `place` is
