@@ -15,6 +15,9 @@ enum {
     FIRST_BLOCK = 4096,
     /* Blocks from this size are offered huge pages, whose first touch is ten times cheaper. */
     HUGE_PAGE = 2 << 20,
+    /* They start this much before their first, so that the header does not push an array of whole
+     * huge pages into one more. No system's ordinary pages are larger. */
+    PORCH = 64 << 10,
     LARGEST_STEP = 4 << 20,
 };
 
@@ -94,7 +97,7 @@ static block *map_block(size_t size) {
     if (start == MAP_FAILED) {
         return NULL;
     }
-    size_t lead = round_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start;
+    size_t lead = round_up((uintptr_t)start + PORCH, HUGE_PAGE) - PORCH - (uintptr_t)start;
     if (lead > 0) {
         (void)munmap(start, lead);
     }
@@ -124,7 +127,8 @@ static size_t next_size(const eco_arena *arena, size_t needed) {
 
 static block *allocate_block(eco_arena *arena, size_t needed) {
     size_t size = ECO_ARENA_SHARES_BLOCKS ? next_size(arena, needed) : needed;
-    size = round_up(size, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE);
+    size =
+        size >= HUGE_PAGE ? PORCH + round_up(size - PORCH, HUGE_PAGE) : round_up(size, CACHE_LINE);
     eco_arena_relieve(arena);
     count_in(arena, size);
     block *fresh = size >= HUGE_PAGE ? map_block(size) : aligned_alloc(CACHE_LINE, size);
@@ -194,7 +198,7 @@ void eco_arena_meter(eco_arena *arena, eco_meter *meter) {
 
 void eco_arena_relieve(eco_arena *arena) {
     if (arena->meter && arena->meter->bytes > arena->meter->ample) {
-        eco_arena_trim(arena, LARGEST_STEP);
+        eco_arena_trim(arena, LARGEST_STEP + 2 * PORCH);
     }
 }
 

@@ -72,7 +72,7 @@ static eco_entry *drop(eco_cache *cache, eco_entry *entry, eco_entry *dropped) {
 
 /* Returning memory to the system is slow, so that is done with the lock given up. */
 static void unlock_and_destroy(eco_cache *cache, eco_entry *dropped) {
-    bool trims = cache->freed > MOST_FREED && cache->meter.bytes > cache->room / 2;
+    bool trims = cache->freed > MOST_FREED && cache->meter.bytes > cache->meter.ample;
     cache->freed = trims ? 0 : cache->freed;
     pthread_mutex_unlock(&cache->lock);
     while (dropped) {

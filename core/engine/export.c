@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* Layers that take one part in so many of the memory budget are large. */
+enum { LARGE_PARTS = 8 };
+
 static eco_file *create(eco_call *call, const char *name, bool shared) {
     eco_running *running = (eco_running *)call;
     return running->output
@@ -130,6 +133,7 @@ typedef struct holding {
     size_t count;
     const eco_version **versions;
     void **values;
+    size_t bytes;
 } holding;
 
 static void *hold(holding *held, const eco_version *version, size_t pixels, eco_arena *arena) {
@@ -138,6 +142,7 @@ static void *hold(holding *held, const eco_version *version, size_t pixels, eco_
             return held->values[i];
         }
     }
+    held->bytes += pixels * eco_value_size(version->layer.type);
     held->versions[held->count] = version;
     held->values[held->count] = eco_arena_take(arena, pixels, eco_value_size(version->layer.type));
     return held->values[held->count++];
@@ -169,7 +174,13 @@ static const void *const *evaluate_inputs(eco_worker *worker, const eco_batch *b
         return NULL;
     }
     eco_demand demand = {held.count, held.versions, held.values, ECO_TOP_RANK, "layers"};
-    return eco_evaluate(worker, &demand, batch, grid) ? inputs : NULL;
+    bool sound = eco_evaluate(worker, &demand, batch, grid);
+    const eco_world *world = worker->request->world;
+    if (held.bytes > world->options.memory_bytes / LARGE_PARTS) {
+        /* Encoding them will need as much again. */
+        eco_cache_shed(world->cache, 0);
+    }
+    return sound ? inputs : NULL;
 }
 
 static bool run_exports(eco_worker *worker, const eco_order *order, eco_output *output,

@@ -155,6 +155,7 @@ static const void *run_stage(eco_worker *worker, const eco_node *node, eco_arena
 
 static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
     const eco_node *node = cell->node;
+    worker->simulated = true;
     if (!node->regional) {
         return run_stage(worker, node, arena);
     }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* Enough for tiles. What a region or an export took beyond it goes back when a request ends. An
+/* Enough for tiles. What a region or an export took beyond it goes back when that is done. An
  * arena keeps less if that is more than one part in so many of the budget. */
 enum { KEPT_SCRATCH = 8 << 20, KEPT_PARTS = 64 };
 
@@ -54,10 +54,17 @@ static eco_worker *hire(eco_request *request) {
     if (worker) {
         worker->request = request;
         worker->home = NULL;
+        worker->simulated = false;
     } else if (!atomic_exchange(&request->failed, true)) {
         eco_out_of_memory(request->listener->report);
     }
     return worker;
+}
+
+static void trim(eco_worker *worker, const eco_world *world) {
+    size_t kept = eco_min_size(KEPT_SCRATCH, world->options.memory_bytes / KEPT_PARTS);
+    eco_arena_trim(worker->values, kept);
+    eco_arena_trim(worker->scratch, kept);
 }
 
 static void dismiss(eco_worker *worker) {
@@ -71,6 +78,10 @@ static void dismiss(eco_worker *worker) {
     eco_report_move(worker->report, request->listener->report);
     eco_arena_rewind(worker->values, (eco_mark){0});
     eco_arena_rewind(worker->scratch, (eco_mark){0});
+    if (worker->simulated) {
+        /* The next region's stage may well be run by another. */
+        trim(worker, request->world);
+    }
     pthread_mutex_lock(&request->world->lock);
     worker->next = request->world->idle;
     request->world->idle = worker;
@@ -111,11 +122,9 @@ bool eco_request_begin_background(eco_request *request, eco_world *world,
 }
 
 static void trim_workers(eco_world *world) {
-    size_t kept = eco_min_size(KEPT_SCRATCH, world->options.memory_bytes / KEPT_PARTS);
     pthread_mutex_lock(&world->lock);
     for (eco_worker *worker = world->idle; worker; worker = worker->next) {
-        eco_arena_trim(worker->values, kept);
-        eco_arena_trim(worker->scratch, kept);
+        trim(worker, world);
     }
     pthread_mutex_unlock(&world->lock);
 }
@@ -269,8 +278,10 @@ eco_entry *eco_worker_obtain(eco_worker *worker, const eco_cell *cell, eco_maker
             const void *value = make(worker, cell, entry->arena);
             worker->home = home;
             eco_arena_rewind(worker->scratch, scratch);
-            eco_arena_relieve(worker->scratch);
-            eco_arena_relieve(worker->values);
+            if (!cell->minor) {
+                eco_arena_relieve(worker->scratch);
+                eco_arena_relieve(worker->values);
+            }
             entry->minor = cell->minor;
             eco_cache_fill(world->cache, entry, value);
         } else if (!entry->done) {

@@ -63,6 +63,7 @@ struct eco_worker {
     const eco_node *charged; /* whom the time since `since` belongs to; may be NULL */
     uint64_t since;
     uint64_t spared; /* nanoseconds spent on values that are now kept: see recent.h */
+    bool simulated;  /* it has run a region's stage since it was hired */
     eco_worker *next;
 };
 

@@ -5,6 +5,8 @@
 
 #include "engine/cost.h"
 
+#include <string.h>
+
 enum {
     MARGIN_CELLS = 3, /* beyond the spline, for stages that look for the water nearby */
     MARGIN_SITES = 3, /* for smooth reading */
@@ -162,6 +164,7 @@ typedef struct flagging {
     uint32_t own;
     eco_grid grid;
     const stencil *across;
+    const stencil *down;
     uint8_t *flags;
     float close;
 } flagging;
@@ -181,7 +184,8 @@ static size_t count_own(const flagging *job, const stencil *across, const stenci
 
 static bool is_own_alone(const flagging *job, const stencil *across, const stencil *down) {
     enum { MOST_OWNERS = 7 * 7 };
-    float weights[MOST_OWNERS] = {0};
+    float weights[MOST_OWNERS];
+    memset(weights, 0, job->owners->count * sizeof *weights);
     weigh(job->owners, job->strengths, across, down, weights, 1);
     bool alone = true;
     for (size_t i = 0; i < job->owners->count; i++) {
@@ -190,19 +194,36 @@ static bool is_own_alone(const flagging *job, const stencil *across, const stenc
     return alone;
 }
 
-static void flag_row(void *context, size_t row) {
+/* The end of the run of sites from `first` on that have the same cells around them. */
+static size_t end_of_run(const stencil *along, size_t first, size_t count) {
+    size_t end = first;
+    while (end < count && along[end].first == along[first].first) {
+        end++;
+    }
+    return end;
+}
+
+/* Does nothing unless `top` is the first of a run of rows, and then flags them all. */
+static void flag_rows(void *context, size_t top) {
     const flagging *job = context;
-    stencil down =
-        stencil_at(eco_grid_z(&job->grid, (int64_t)row), job->owners->pitch, job->owners->row);
-    uint8_t *flags = job->flags + row * job->grid.columns;
-    size_t own = 0;
-    for (size_t column = 0; column < job->grid.columns; column++) {
-        const stencil *across = &job->across[column];
-        if (column == 0 || across->first != across[-1].first) {
-            own = count_own(job, across, &down);
+    const stencil *across = job->across;
+    const stencil *down = job->down;
+    size_t columns = job->grid.columns;
+    if (top > 0 && down[top].first == down[top - 1].first) {
+        return;
+    }
+    size_t bottom = end_of_run(down, top, job->grid.rows);
+    memset(job->flags + top * columns, ECO_SITE_FIXED, (bottom - top) * columns);
+    for (size_t left = 0, right = 0; left < columns; left = right) {
+        right = end_of_run(across, left, columns);
+        size_t own = count_own(job, &across[left], &down[top]);
+        for (size_t row = top; own > 0 && row < bottom; row++) {
+            uint8_t *flags = job->flags + row * columns;
+            memset(flags + left, 0, right - left);
+            for (size_t column = left; own < 9 && column < right; column++) {
+                flags[column] = is_own_alone(job, &across[column], &down[row]) ? 0 : ECO_SITE_FIXED;
+            }
         }
-        bool alone = own == 9 || (own > 0 && is_own_alone(job, across, &down));
-        flags[column] = alone ? 0 : ECO_SITE_FIXED;
     }
 }
 
@@ -234,17 +255,21 @@ static bool lay_out(eco_worker *worker, const eco_node *node, eco_region_id regi
         return eco_worker_fail(worker);
     }
     stencil *across = ECO_TAKE(worker->values, stencil, grid.columns);
+    stencil *down = ECO_TAKE(worker->values, stencil, grid.rows);
     uint8_t *flags = ECO_TAKE(worker->scratch, uint8_t, grid.columns * grid.rows);
     const float *strengths = draw_strengths(&owners, worker->values);
-    if (!across || !flags || !strengths) {
+    if (!across || !down || !flags || !strengths) {
         return eco_worker_starved(worker);
     }
     for (size_t column = 0; column < grid.columns; column++) {
         across[column] = stencil_at(eco_grid_x(&grid, (int64_t)column), pitch, owners.column);
     }
-    flagging job = {&owners, strengths, (uint32_t)eco_owner_index(&owners, region),    grid,
-                    across,  flags,     eco_fade_of(worker->request->plan, node).close};
-    eco_worker_plain_loop(worker, grid.rows, flag_row, &job);
+    for (size_t row = 0; row < grid.rows; row++) {
+        down[row] = stencil_at(eco_grid_z(&grid, (int64_t)row), pitch, owners.row);
+    }
+    flagging job = {&owners, strengths, (uint32_t)eco_owner_index(&owners, region),    grid, across,
+                    down,    flags,     eco_fade_of(worker->request->plan, node).close};
+    eco_worker_plain_loop(worker, grid.rows, flag_rows, &job);
     *graph = (eco_graph){.count = grid.columns * grid.rows, .flags = flags, .grid = grid};
     return true;
 }

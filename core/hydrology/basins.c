@@ -24,13 +24,14 @@ typedef struct search {
     uint32_t *rivers; /* sites where a lake might lie */
     size_t river_count;
 
-    uint32_t *marks; /* SUNK, or on a mesh the last try that reached each site */
+    uint32_t *marks; /* HELD, or on a mesh the last try that reached each site */
     uint32_t *sites; /* of the disc in hand */
     float *weights;  /* how much of the subsidence each of them gets */
     size_t count;
 } search;
 
-#define SUNK UINT32_MAX
+/* The site has sunk already, or has flags. */
+#define HELD UINT32_MAX
 
 typedef struct disc {
     double x;
@@ -53,7 +54,7 @@ static float way_out(const eco_graph *graph, const disc *place, size_t site) {
 /* The height at which the river leaves the disc; false if it ends first or meets another basin. */
 static bool find_sill(const search *state, const disc *place, uint32_t site, float *sill) {
     while (way_out(state->graph, place, site) < 1) {
-        if (state->drainage.receivers[site] == site || state->marks[site] == SUNK) {
+        if (state->drainage.receivers[site] == site || state->marks[site] == HELD) {
             return false;
         }
         site = state->drainage.receivers[site];
@@ -62,66 +63,74 @@ static bool find_sill(const search *state, const disc *place, uint32_t site, flo
     return *sill >= state->basins->surfaces[0] && *sill <= state->basins->surfaces[1];
 }
 
-ECO_INLINE bool is_held(const search *state, size_t site) {
-    return (state->marks[site] == SUNK) | (state->graph->flags[site] != 0);
-}
-
 ECO_INLINE float weight_at(float out) {
     return eco_smoothstep(1, 1 - RIM, out);
+}
+
+/* Whether a site may not move, or would let the lake run out through lower ground. */
+ECO_INLINE uint32_t is_unfit(uint32_t mark, float height, float sill, float weight) {
+    return (mark == HELD) | ((height < sill ? weight : 0) > 0.25F);
 }
 
 /* Cells of one row. Lengths are in the disc's radii, from its centre. */
 typedef struct chord {
     uint32_t first;
-    uint32_t count;
+    int32_t count;
     float east;
     float south;
     float step;
 } chord;
 
 ECO_KERNEL(list_chord,
-           (const search *state, chord cells, uint32_t *restrict sites, float *restrict weights,
-            bool *restrict held),
-           (state, cells, sites, weights, held)) {
+           (const search *state, chord cells, float sill, uint32_t *restrict sites,
+            float *restrict weights, bool *restrict unfit),
+           (state, cells, sill, sites, weights, unfit)) {
+    const uint32_t *marks = state->marks + cells.first;
+    const float *height = state->height + cells.first;
     uint32_t any = 0;
-    for (size_t i = 0; i < cells.count; i++) {
-        float east = cells.east + cells.step * (float)(int32_t)i;
+    for (int32_t i = 0; i < cells.count; i++) {
+        float east = cells.east + cells.step * (float)i;
         sites[i] = cells.first + (uint32_t)i;
         weights[i] = weight_at(sqrtf(east * east + cells.south * cells.south));
-        any |= is_held(state, cells.first + i);
     }
-    *held = any != 0;
+    for (int32_t i = 0; i < cells.count; i++) {
+        any |= is_unfit(marks[i], height[i], sill, weights[i]);
+    }
+    *unfit = any != 0;
 }
 
 /* How many of `count` cells of `size` have their centres before `offset`. */
 static size_t cells_before(double offset, double size, size_t count) {
-    return (size_t)fmin(fmax(floor(offset / size + 0.5), 0), (double)count);
+    double cells = offset / size + 0.5;
+    return cells <= 0 ? 0 : cells < (double)count ? (size_t)cells : count;
 }
 
-/* Lists the disc's sites, as does the next; false if any of them may not move. */
-static bool gather_cells(search *state, const disc *place) {
+/* Lists the disc's sites, as does the next; false if any of them is unfit. */
+static bool gather_cells(search *state, const disc *place, float sill) {
     const eco_grid *grid = &state->graph->grid;
     double width = grid->area.width / (double)grid->columns;
     double depth = grid->area.depth / (double)grid->rows;
     double radius = place->radius;
     size_t bottom = cells_before(place->z + radius - grid->area.z, depth, grid->rows);
     size_t row = cells_before(place->z - radius - grid->area.z, depth, grid->rows);
-    bool held = false;
-    for (state->count = 0; row < bottom && !held; row++) {
+    bool unfit = false;
+    for (state->count = 0; row < bottom && !unfit; row++) {
         double south = eco_grid_z(grid, (int64_t)row) - place->z;
         double half = sqrt(fmax(radius * radius - south * south, 0));
         size_t left = cells_before(place->x - half - grid->area.x, width, grid->columns);
         size_t right = cells_before(place->x + half - grid->area.x, width, grid->columns);
-        chord cells = {(uint32_t)(row * grid->columns + left), (uint32_t)(right - left),
+        chord cells = {(uint32_t)(row * grid->columns + left), (int32_t)(right - left),
                        (float)((eco_grid_x(grid, (int64_t)left) - place->x) / radius),
                        (float)(south / radius), (float)(width / radius)};
-        list_chord(state, cells, state->sites + state->count, state->weights + state->count, &held);
-        state->count += cells.count;
+        list_chord(state, cells, sill, state->sites + state->count, state->weights + state->count,
+                   &unfit);
+        state->count += right - left;
     }
-    return !held;
+    return !unfit;
 }
 
-static bool gather_sites(search *state, const disc *place, uint32_t centre, uint32_t mark) {
+static bool gather_sites(search *state, const disc *place, float sill, uint32_t centre,
+                         uint32_t mark) {
     eco_ring ring = eco_ring_of(state->graph);
     state->sites[0] = centre;
     state->weights[0] = 1;
@@ -135,7 +144,7 @@ static bool gather_sites(search *state, const disc *place, uint32_t centre, uint
             if (out >= 1) {
                 continue;
             }
-            if (is_held(state, site)) {
+            if (is_unfit(state->marks[site], state->height[site], sill, weight_at(out))) {
                 return false;
             }
             state->marks[site] = mark;
@@ -146,8 +155,7 @@ static bool gather_sites(search *state, const disc *place, uint32_t centre, uint
     return true;
 }
 
-/* How far the disc must sink to put `area` below the sill; 0 if no depth allowed does it, or if
- * the lake would run out through lower ground. */
+/* How far the disc must sink to put `area` below the sill; 0 if no depth allowed does it. */
 static float find_depth(const search *state, const disc *place, float sill, double area) {
     float deepest = eco_min((float)state->basins->depths[1], sill / LOWEST_BED / 2);
     deepest = eco_min(deepest, RIM_SLOPE * RIM * (float)place->radius);
@@ -156,9 +164,6 @@ static float find_depth(const search *state, const disc *place, float sill, doub
     float cell_area = eco_site_area(state->graph, 0);
     for (size_t i = 0; i < state->count; i++) {
         float above = state->height[state->sites[i]] - sill;
-        if (above < 0 && state->weights[i] > 0.25F) {
-            return 0;
-        }
         if (above >= 0 && above < deepest * state->weights[i]) {
             size_t bin = (size_t)(above / (deepest * state->weights[i]) * (BINS - 1));
             flooded[bin] += areas ? areas[state->sites[i]] : cell_area;
@@ -205,8 +210,8 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
     float sill = 0;
     if (state->drainage.flow[centre] < CATCHMENT_PER_LAKE * area ||
         !find_sill(state, &place, centre, &sill) ||
-        !(eco_graph_is_grid(graph) ? gather_cells(state, &place)
-                                   : gather_sites(state, &place, centre, mark))) {
+        !(eco_graph_is_grid(graph) ? gather_cells(state, &place, sill)
+                                   : gather_sites(state, &place, sill, centre, mark))) {
         return false;
     }
     float depth = find_depth(state, &place, sill, area);
@@ -217,17 +222,23 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
         float *height = &state->height[state->sites[i]];
         *height =
             eco_max(*height - depth * state->weights[i], eco_min(*height * LOWEST_BED, *height));
-        state->marks[state->sites[i]] = SUNK;
+        state->marks[state->sites[i]] = HELD;
     }
     return true;
 }
 
-/* Lists the river sites, and returns the area of the land. */
+/* Lists the river sites, holds those with flags, and returns the area of the land. */
 static double survey(search *state, double smallest) {
     double land = 0;
     const float *areas = state->graph->areas;
     float cell_area = eco_site_area(state->graph, 0);
-    for (uint32_t site = 0; site < state->graph->count; site++) {
+    const uint8_t *flags = state->graph->flags;
+    uint32_t *restrict marks = state->marks;
+    size_t count = state->graph->count;
+    for (size_t site = 0; site < count; site++) {
+        marks[site] = flags[site] ? HELD : 0;
+    }
+    for (uint32_t site = 0; site < count; site++) {
         if (state->drainage.receivers[site] == site) {
             continue;
         }
@@ -253,7 +264,7 @@ static void place_lakes(search *state) {
         }
         double part = most < 2 * smallest ? wanted : 0.4 * wanted;
         size_t tries = TRIES_PER_LAKE * (size_t)ceil(part / most);
-        for (; tries > 0 && part > 0.4 * most && mark < SUNK - 1; tries--) {
+        for (; tries > 0 && part > 0.4 * most && mark < HELD - 1; tries--) {
             uint64_t bits = eco_hash(basins->stream, ++mark);
             double area = fmax(most * (1 - 0.5 * eco_hash_unit(eco_hash(bits, 0))), smallest);
             if (try_lake(state, state->rivers[bits % state->river_count], area, mark)) {
@@ -273,7 +284,7 @@ bool eco_sink_basins(const eco_graph *graph, const eco_basins *basins, float *he
                     .drainage = {.receivers = ECO_TAKE(scratch, uint32_t, graph->count),
                                  .flow = ECO_TAKE(scratch, float, graph->count)},
                     .rivers = ECO_TAKE(scratch, uint32_t, graph->count),
-                    .marks = ECO_CLEAR(scratch, uint32_t, graph->count),
+                    .marks = ECO_TAKE(scratch, uint32_t, graph->count),
                     .sites = ECO_TAKE(scratch, uint32_t, graph->count),
                     .weights = ECO_TAKE(scratch, float, graph->count)};
     eco_routing routing = {height, .sea = true};

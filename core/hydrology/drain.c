@@ -5,17 +5,20 @@
 
 #include "hydrology/border.h"
 
+#include <ecotone/maths.h>
+
 /* Taller bands leave less to join up afterwards; more of them keep more threads busy. */
-enum { BAND_ROWS = 128, LEAST_BAND_SITES = 1 << 15 };
+enum { BAND_ROWS = 128, WANTED_BANDS = 8, LEAST_BAND_CELLS = 1 << 12, BAND_SITES = 1 << 15 };
 enum { MOST_LANES = 16 };
 
 static size_t band_size(const eco_graph *graph) {
     size_t columns = graph->grid.columns;
     if (!eco_graph_is_grid(graph)) {
-        return LEAST_BAND_SITES;
+        return BAND_SITES;
     }
-    size_t rows = LEAST_BAND_SITES / columns;
-    return columns * (rows > BAND_ROWS ? rows : BAND_ROWS);
+    size_t rows = eco_min_size((graph->grid.rows + WANTED_BANDS - 1) / WANTED_BANDS, BAND_ROWS);
+    size_t least = (LEAST_BAND_CELLS + columns - 1) / columns;
+    return columns * (rows > least ? rows : least);
 }
 
 static size_t count_bands(const eco_graph *graph) {

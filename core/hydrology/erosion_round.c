@@ -11,7 +11,7 @@
 #include <ecotone/simd.h>
 #include <string.h>
 
-enum { SITES_PER_TASK = 1 << 14, RUN = 256, BLOCK = 32 };
+enum { SITES_PER_TASK = 1 << 12, RUN = 256, BLOCK = 32 };
 
 #define JITTER 0.65F
 /* A round's length, in the time that a change takes to travel as far as a catchment is wide. */

@@ -17,6 +17,9 @@ enum {
     BAND_PIECES = 16,
     BAND = BAND_PIECES * PIECE,
     BAND_ROOM = BAND_PIECES * PIECE_ROOM,
+    /* Bands are packed this many at a time, so that the gaps between them stay little memory. */
+    WAVE_BANDS = 32,
+    WAVE = WAVE_BANDS * BAND,
     ZLIB_HEADER = 2,
     ZLIB_TRAILER = 4
 };
@@ -139,17 +142,19 @@ static uint8_t *pack_piece(struct libdeflate_compressor *compressor, const uint8
     return (uint8_t *)memcpy(put_stored_size(out + 1, size), bytes, size) + size;
 }
 
+/* One wave. */
 typedef struct packing {
     const uint8_t *bytes;
     size_t size;
+    bool last;
     uint8_t *packed; /* each band at the start of its room */
-    size_t *sizes;   /* by band */
-    uint32_t checksum;
+    size_t sizes[WAVE_BANDS];
+    uint32_t checksum; /* of the earlier waves too */
     atomic_bool starved;
 } packing;
 
 static uint8_t *band_room(const packing *work, size_t band) {
-    return work->packed + ZLIB_HEADER + band * BAND_ROOM;
+    return work->packed + band * BAND_ROOM;
 }
 
 static void pack_band(packing *work, size_t band) {
@@ -162,7 +167,8 @@ static void pack_band(packing *work, size_t band) {
     size_t end = eco_min_size((band + 1) * BAND, work->size);
     for (size_t start = band * BAND; start < end; start += PIECE) {
         size_t size = eco_min_size(PIECE, end - start);
-        out = pack_piece(compressor, work->bytes + start, size, start + size == work->size, out);
+        out = pack_piece(compressor, work->bytes + start, size,
+                         work->last && start + size == work->size, out);
     }
     work->sizes[band] = (size_t)(out - band_room(work, band));
     libdeflate_free_compressor(compressor);
@@ -171,43 +177,47 @@ static void pack_band(packing *work, size_t band) {
 static void take_step(void *context, size_t step) {
     packing *work = context;
     if (step == 0) {
-        work->checksum = libdeflate_adler32(1, work->bytes, work->size);
+        work->checksum = libdeflate_adler32(work->checksum, work->bytes, work->size);
     } else {
         pack_band(work, step - 1);
     }
 }
 
-/* Closes the gaps between the bands, and returns the size of the stream. */
-static size_t join_bands(const packing *work, size_t bands) {
+/* Closes the gaps between the bands, and returns their end. */
+static uint8_t *join_bands(const packing *work, size_t bands) {
     uint8_t *out = work->packed;
-    *out++ = 0x78; /* deflate, with a window of 32 KiB */
-    *out++ = 0x01; /* at its fastest */
     for (size_t band = 0; band < bands; band++) {
         memmove(out, band_room(work, band), work->sizes[band]);
         out += work->sizes[band];
     }
-    for (int shift = 24; shift >= 0; shift -= 8) {
-        *out++ = (uint8_t)(work->checksum >> shift);
-    }
-    return (size_t)(out - work->packed);
+    return out;
 }
 
 uint8_t *eco_compress(const uint8_t *bytes, size_t size, const eco_parallel *parallel,
                       size_t *packed_size) {
-    size_t bands = (size + BAND - 1) / BAND;
     size_t pieces = (size + PIECE - 1) / PIECE;
-    packing work = {bytes, size, malloc(ZLIB_HEADER + pieces * PIECE_ROOM + ZLIB_TRAILER),
-                    calloc(bands, sizeof(size_t))};
-    bool sound = work.packed && work.sizes;
-    if (sound) {
+    uint8_t *stream = malloc(ZLIB_HEADER + pieces * PIECE_ROOM + ZLIB_TRAILER);
+    if (!stream) {
+        return NULL;
+    }
+    stream[0] = 0x78; /* deflate, with a window of 32 KiB */
+    stream[1] = 0x01; /* at its fastest */
+    packing work = {.packed = stream + ZLIB_HEADER, .checksum = 1};
+    for (size_t start = 0; start < size; start += WAVE) {
+        work.bytes = bytes + start;
+        work.size = eco_min_size(WAVE, size - start);
+        work.last = start + work.size == size;
+        size_t bands = (work.size + BAND - 1) / BAND;
         eco_parallel_for(parallel, bands + 1, take_step, &work);
+        if (work.starved) {
+            free(stream);
+            return NULL;
+        }
+        work.packed = join_bands(&work, bands);
     }
-    if (sound && !work.starved) {
-        *packed_size = join_bands(&work, bands);
-    } else {
-        free(work.packed);
-        work.packed = NULL;
+    for (int shift = 24; shift >= 0; shift -= 8) {
+        *work.packed++ = (uint8_t)(work.checksum >> shift);
     }
-    free(work.sizes);
-    return work.packed;
+    *packed_size = (size_t)(work.packed - stream);
+    return stream;
 }

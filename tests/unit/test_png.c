@@ -86,7 +86,7 @@ static void colours_survive_at_any_size(void **state) {
 
 /* Stretches of every kind, from constant to random, end their blocks in all sorts of codes. */
 static void joined_streams_inflate_and_are_the_same_on_any_threads(void **state) {
-    enum { STRETCH = 32768, SIZE = 400 * STRETCH + 5 };
+    enum { STRETCH = 32768, SIZE = 520 * STRETCH + 5 };
     static uint8_t bytes[SIZE];
     static uint8_t inflated[SIZE];
     for (size_t i = 0; i < SIZE; i++) {
