@@ -194,8 +194,8 @@ tables:
       summit: snow
 
 trees:                            # open woods, through which the colormap still shows
-  open_broadleaf: {extends: broadleaf, density: 48, clustering: 0.6}
-  open_taiga: {extends: taiga, density: 60, clustering: 0.6}
+  open_broadleaf: {extends: broadleaf, density: 48, clustering: 0.2}
+  open_taiga: {extends: taiga, density: 60, clustering: 0.2}
 
 biomes:
   island/deep_ocean: {color: "#1b4a80", tile: water}

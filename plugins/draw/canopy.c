@@ -3,12 +3,25 @@
 #include "crowns.h"
 #include "shade.h"
 
+#include <ecotone/groves.h>
+
 enum { SAMPLES = 32 };
 
+/* Groves are drawn if they are this many pixels apart, and crowns cover this much of the ground. */
+static const double FINEST_GROVES = 3;
+static const float THINNEST_GROVES = 0.03F;
+
 /* A pixel under a canopy is its ground times alpha, plus the other channels. */
-struct eco_canopy {
+typedef struct roof {
     eco_color mean;
     eco_color samples[SAMPLES]; /* of single spots: on a crown, or in a gap */
+} roof;
+
+enum { CLEARING, AVERAGE, GROVE, DENSITIES };
+
+struct eco_canopy {
+    roof roofs[DENSITIES];
+    eco_noise groves; /* its wavelength is 0 if there are none to show */
 };
 
 /* Trees keep apart, so they hide more than as many dropped at random. */
@@ -54,9 +67,9 @@ static bool measure(eco_setup *setup, const eco_value *table, eco_sun sun, stand
     return trees->looks && trees->areas;
 }
 
-static void fill_canopy(const stand *trees, const eco_light *light, eco_canopy *canopy) {
-    float cover = hidden_by(trees->crowns);
-    float shaded = ECO_SHADOW_DEPTH * hidden_by(trees->shadows);
+static void fill_canopy(const stand *trees, float density, const eco_light *light, roof *canopy) {
+    float cover = hidden_by(density * trees->crowns);
+    float shaded = ECO_SHADOW_DEPTH * hidden_by(density * trees->shadows);
     float gap = eco_shadow_gain(light, shaded).green;
     eco_rgb gain = eco_shadow_gain(light, 0.3F * shaded);
     eco_rgb mean = {0};
@@ -83,7 +96,8 @@ bool eco_plan_canopies(eco_setup *setup, eco_shading *self) {
     if (!biomes || eco_number(setup->with, "canopy") == 0) {
         return true;
     }
-    eco_canopy *canopies = ECO_TAKE(setup->arena, eco_canopy, biomes->labels.count);
+    eco_canopy *canopies = ECO_CLEAR(setup->arena, eco_canopy, biomes->labels.count);
+    uint64_t stream = eco_hash_name(setup->seed, eco_get(setup->with, "groves")->text);
     for (size_t i = 0; canopies && i < biomes->labels.count; i++) {
         const eco_value *name = eco_setup_key(setup, "biomes", biomes->labels.names[i], "trees");
         const eco_value *table = name ? eco_setup_resolve(setup, "trees", name) : NULL;
@@ -91,7 +105,15 @@ bool eco_plan_canopies(eco_setup *setup, eco_shading *self) {
         if (name && (!table || !measure(setup, table, self->light.sun, &trees))) {
             return false;
         }
-        fill_canopy(&trees, &self->light, &canopies[i]);
+        float clustering = name ? (float)eco_number(table, "clustering") : 0;
+        for (int at = 0; at < DENSITIES; at++) {
+            fill_canopy(&trees, 1 + clustering * (float)(at - AVERAGE), &self->light,
+                        &canopies[i].roofs[at]);
+        }
+        if (clustering * trees.crowns > THINNEST_GROVES) {
+            canopies[i].groves =
+                eco_grove_noise(setup, stream, name, table, biomes->labels.names[i]);
+        }
     }
     self->canopies = canopies;
     return canopies != NULL;
@@ -111,12 +133,12 @@ typedef struct veiling {
 } veiling;
 
 ECO_KERNEL(veil_row,
-           (veiling with, const eco_label *biomes, uint32_t row_key, eco_color *restrict picks,
-            eco_color *restrict colors),
-           (with, biomes, row_key, picks, colors)) {
+           (veiling with, const eco_label *biomes, const uint8_t *densities, uint32_t row_key,
+            eco_color *restrict picks, eco_color *restrict colors),
+           (with, biomes, densities, row_key, picks, colors)) {
     eco_color *means = picks + with.columns;
     for (size_t i = 0; i < with.columns; i++) {
-        const eco_canopy *canopy = &with.canopies[biomes[i]];
+        const roof *canopy = &with.canopies[biomes[i]].roofs[densities[i]];
         picks[i] = canopy->samples[(with.column_keys[i] ^ row_key) * 0x9e3779b1U >> 27];
         means[i] = canopy->mean;
     }
@@ -132,7 +154,64 @@ ECO_KERNEL(veil_row,
 
 static bool any_trees(const eco_canopy *canopies, const eco_label *biomes, size_t count) {
     return memcmp(biomes, biomes + 1, (count - 1) * sizeof *biomes) != 0 ||
-           canopies[biomes[0]].mean.alpha < 255;
+           canopies[biomes[0]].roofs[AVERAGE].mean.alpha < 255;
+}
+
+static const eco_label *biomes_of_row(const eco_call *call, size_t row) {
+    return (const eco_label *)call->in[BIOME] + (row + 1) * (call->batch.columns + 2) + 1;
+}
+
+/* Sets the density of each pixel of one biome. Noise is taken at those alone. */
+static bool find_groves(eco_call *call, const eco_noise *groves, eco_label biome,
+                        uint8_t *densities) {
+    const eco_batch *batch = &call->batch;
+    eco_mark mark = eco_arena_mark(call->scratch);
+    double *x = ECO_TAKE(call->scratch, double, batch->count);
+    double *z = ECO_TAKE(call->scratch, double, batch->count);
+    size_t *pixels = ECO_TAKE(call->scratch, size_t, batch->count);
+    float *noise = ECO_TAKE(call->scratch, float, batch->count);
+    if (!x || !z || !pixels || !noise) {
+        return false;
+    }
+    size_t count = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        const eco_label *biomes = biomes_of_row(call, row);
+        for (size_t i = 0; i < batch->columns; i++) {
+            if (biomes[i] == biome) {
+                x[count] = batch->column_x[i];
+                z[count] = batch->row_z[row];
+                pixels[count++] = row * batch->columns + i;
+            }
+        }
+    }
+    eco_batch own = eco_batch_points(count, x, z);
+    eco_noise_sample(groves, &own, noise);
+    for (size_t i = 0; i < count; i++) {
+        densities[pixels[i]] = (uint8_t)(AVERAGE + 0.5 + eco_grove_strength(noise[i]));
+    }
+    eco_arena_rewind(call->scratch, mark);
+    return true;
+}
+
+static const uint8_t *find_densities(eco_call *call, const eco_canopy *canopies) {
+    size_t biome_count = eco_call_layer(call, BIOME)->labels.count;
+    bool *present = ECO_CLEAR(call->scratch, bool, biome_count);
+    uint8_t *densities = ECO_TAKE(call->scratch, uint8_t, call->batch.count);
+    if (!present || !densities) {
+        return NULL;
+    }
+    memset(densities, AVERAGE, call->batch.count);
+    const eco_label *biomes = call->in[BIOME];
+    for (size_t i = 0; i < (call->batch.columns + 2) * (call->batch.rows + 2); i++) {
+        present[biomes[i]] = true;
+    }
+    for (size_t i = 0; i < biome_count; i++) {
+        if (present[i] && canopies[i].groves.wavelength > FINEST_GROVES * eco_pixel_size(call) &&
+            !find_groves(call, &canopies[i].groves, (eco_label)i, densities)) {
+            return NULL;
+        }
+    }
+    return densities;
 }
 
 bool eco_draw_canopy(eco_call *call, const eco_shading *self) {
@@ -148,7 +227,8 @@ bool eco_draw_canopy(eco_call *call, const eco_shading *self) {
     }
     uint32_t *keys = ECO_TAKE(call->scratch, uint32_t, batch->columns);
     eco_color *picks = ECO_TAKE(call->scratch, eco_color, 2 * batch->columns);
-    if (!keys || !picks) {
+    const uint8_t *densities = find_densities(call, self->canopies);
+    if (!keys || !picks || !densities) {
         return false;
     }
     for (size_t i = 0; i < batch->columns; i++) {
@@ -156,10 +236,10 @@ bool eco_draw_canopy(eco_call *call, const eco_shading *self) {
     }
     veiling with = {self->canopies, keys, batch->columns, crown / (crown + 2 * pixel), share};
     for (size_t row = 0; row < batch->rows; row++) {
-        const eco_label *biomes =
-            (const eco_label *)call->in[BIOME] + (row + 1) * (batch->columns + 2) + 1;
+        const eco_label *biomes = biomes_of_row(call, row);
         if (any_trees(self->canopies, biomes, batch->columns)) {
-            veil_row(with, biomes, line_key(batch->row_z[row], call->pixel_depth, 1), picks,
+            veil_row(with, biomes, densities + row * batch->columns,
+                     line_key(batch->row_z[row], call->pixel_depth, 1), picks,
                      (eco_color *)call->out[0] + row * batch->columns);
         }
     }

@@ -159,6 +159,8 @@ const eco_stage eco_shade_step = {
         ECO_SEASON_PARAM,
         {"canopy", ECO_BOOLEAN, "Until single trees fade in, draw each biome's `trees` as a canopy",
          "false"},
+        {"groves", ECO_TEXT, "The stage that scatters `trees`: the canopy shows its groves",
+         "trees"},
         {"marks_below", ECO_NUMBER, "Trees fade in as pixels get smaller than this", "4",
          "[0, 1e6]", "m"},
         {"undergrowth", ECO_LIST, "Further layers of points, drawn in order under the trees", "[]",

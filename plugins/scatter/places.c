@@ -133,7 +133,7 @@ static bool thin_to_groves(const eco_table *table, site_list *list, size_t first
     eco_noise_sample(&table->groves, &batch, noise);
     list->count = first;
     for (size_t i = 0; i < batch.count; i++) {
-        double grove = eco_clamp(4 * noise[i], -1, 1);
+        double grove = eco_grove_strength(noise[i]);
         bool kept = eco_draw(&sites[i].spot, ECO_DRAW_GROVE) * (1 + table->clustering) <
                     1 + table->clustering * grove;
         list->sites[list->count] = sites[i];

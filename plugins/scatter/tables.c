@@ -47,7 +47,7 @@ static bool read_rule(reader *from, const eco_value *written, eco_species_rule *
     return !distance || from->scatter->water_distance >= 0;
 }
 
-static bool read_table(reader *from, const eco_value *written, uint64_t stream, eco_table *table) {
+static bool read_table(reader *from, const eco_value *written, eco_noise groves, eco_table *table) {
     const eco_extent *extent = &from->setup->extent;
     const eco_value *spacing = eco_get(written, "min_spacing");
     double narrowest = fmin(extent->area.width, extent->area.depth);
@@ -64,17 +64,11 @@ static bool read_table(reader *from, const eco_value *written, uint64_t stream, 
                                               eco_table_pattern_density(written), spacing->number),
                          .density = eco_number(written, "density") / 1e4,
                          .clustering = eco_table_clustering(written),
-                         .groves = eco_noise_defaults(),
+                         .groves = groves,
                          .max_slope = (float)eco_number_or(written, "max_slope", INFINITY),
                          .scale = {scale[0]->number, scale[1]->number},
                          .rule_count = species->count,
                          .rules = ECO_TAKE(from->setup->arena, eco_species_rule, species->count)};
-    table->groves.kind = ECO_NOISE_SIMPLEX;
-    table->groves.stream = eco_hash_name(stream, "groves");
-    table->groves.wavelength =
-        eco_number_or(written, "cluster_size", 600 / sqrt(eco_number(written, "density")));
-    table->groves.period_x = extent->wraps ? extent->area.width : 0;
-    table->groves.period_z = extent->wraps ? extent->area.depth : 0;
     bool sound = table->rules != NULL;
     for (size_t i = 0; table->rules && i < species->count; i++) {
         sound &= read_rule(from, species->items[i], &table->rules[i]);
@@ -106,9 +100,8 @@ static int find_table(reader *from, const eco_value *reference, const char *owne
     int index = places ? (int)scatter->table_count++ : NO_TABLE;
     from->known[from->known_count] = written;
     from->indices[from->known_count++] = index;
-    uint64_t stream = eco_hash_name(from->setup->stream, named ? "table" : "biome");
-    stream = eco_hash_name(stream, named ? eco_plain_name(reference->text) : owner ? owner : "");
-    return !places || read_table(from, written, stream, &scatter->tables[index]) ? index : FAULT;
+    eco_noise groves = eco_grove_noise(from->setup, from->setup->stream, reference, written, owner);
+    return !places || read_table(from, written, groves, &scatter->tables[index]) ? index : FAULT;
 }
 
 static const eco_value *table_of_biome(eco_setup *setup, const char *biome) {

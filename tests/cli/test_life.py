@@ -85,9 +85,10 @@ class Ground(worlds.Case):
 
 
 class Woods(worlds.Case):
-    def wood(self, species, density=130):
+    def wood(self, species, density=130, **keys):
         season = {"season": "$season"}
-        table = {"density": density, "min_spacing": 6, "species": {name: {} for name in species}}
+        table = {"density": density, "min_spacing": 6, "species": {name: {} for name in species},
+                 **keys}
         return self.world(
             [worlds.formula("height", 1),
              {"name": "biomes", "use": "biomes", "with": {"default": "wood"}},
@@ -113,6 +114,15 @@ class Woods(worlds.Case):
             for pixel in (3.3, 2.5, 1):
                 with self.subTest(species=species, season=season, pixel=pixel):
                     assert_allclose(self.mean(mod, pixel, season), far, atol=7)
+
+    def test_the_canopy_has_its_groves_where_the_trees_stand(self):
+        mod = self.wood(["oak"], 60, clustering=True, cluster_size=150)
+
+        def red_by_block(pixels):
+            red = self.sample(mod, "map", (0, 0, 800, 800), pixels).layer("map")[..., 0]
+            return red.reshape(20, pixels // 20, 20, -1).mean((1, 3)).ravel()
+
+        self.assertGreater(numpy.corrcoef(red_by_block(100), red_by_block(400))[0, 1], 0.8)
 
     def test_broadleaves_turn_and_go_bare_and_conifers_do_not(self):
         apples, firs = self.wood(["apple"]), self.wood(["fir"])
