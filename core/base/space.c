@@ -1,11 +1,35 @@
+#include <ecotone/simd.h>
 #include <ecotone/space.h>
 
-static void find_span(const double *values, size_t count, double *start, double *span) {
+enum { LANES = 32 };
+
+/* Each lane keeps extremes of its own, since a compiler may not reorder one running comparison. */
+ECO_KERNEL(find_span, (const double *values, size_t count, double *start, double *span),
+           (values, count, start, span)) {
     double low = values[0];
     double high = values[0];
-    for (size_t i = 1; i < count; i++) {
-        low = values[i] < low ? values[i] : low;
-        high = values[i] > high ? values[i] : high;
+    size_t done = 0;
+    if (count >= (size_t)4 * LANES) {
+        double lows[LANES];
+        double highs[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            lows[lane] = highs[lane] = low;
+        }
+        for (; done + LANES <= count; done += LANES) {
+            for (size_t lane = 0; lane < LANES; lane++) {
+                double value = values[done + lane];
+                lows[lane] = value < lows[lane] ? value : lows[lane];
+                highs[lane] = value > highs[lane] ? value : highs[lane];
+            }
+        }
+        for (size_t lane = 0; lane < LANES; lane++) {
+            low = lows[lane] < low ? lows[lane] : low;
+            high = highs[lane] > high ? highs[lane] : high;
+        }
+    }
+    for (; done < count; done++) {
+        low = values[done] < low ? values[done] : low;
+        high = values[done] > high ? values[done] : high;
     }
     *start = low;
     *span = high - low;

@@ -3,12 +3,19 @@
 
 #include <math.h>
 
-static const double *shifted(eco_arena *arena, const double *positions, size_t count, double by) {
-    double *moved = ECO_TAKE(arena, double, count);
-    for (size_t i = 0; moved && i < count; i++) {
+ECO_KERNEL(shift, (const double *positions, size_t count, double by, double *restrict moved),
+           (positions, count, by, moved)) {
+    for (size_t i = 0; i < count; i++) {
         moved[i] = positions[i] + by;
     }
-    return moved;
+}
+
+static const double *shifted(eco_arena *arena, const double *positions, size_t count, double by) {
+    double *moved = by == 0 ? NULL : ECO_TAKE(arena, double, count);
+    if (moved) {
+        shift(positions, count, by, moved);
+    }
+    return by == 0 ? positions : moved;
 }
 
 const float *eco_call_sample_beside(eco_call *call, const eco_batch *batch, int input, double east,

@@ -116,32 +116,61 @@ ECO_INLINE float blend(int taps, const stencil *at, size_t index, const float *c
                 at->weights[2][index] * (values[3][offset] - b));
 }
 
-/* Filters along one row, or with `offsets` along each position's own. Copying a position's taps in
- * one piece and letting the compiler transpose them is several times faster than gathering. */
-ECO_INLINE void filter_row(axis across, int taps, const stencil *at, size_t count,
-                           const float *values, const size_t *offsets, float *restrict out) {
+/* Copying a position's taps in one piece and letting the compiler transpose them is several times
+ * faster than gathering. */
+ECO_INLINE void copy_taps(axis across, int taps, const float *row, int32_t first,
+                          float *restrict copied) {
+    if (first >= 0 && first + taps <= across.count) {
+        memcpy(copied, row + first, (size_t)taps * sizeof(float));
+        return;
+    }
+    for (int tap = 0; tap < taps; tap++) {
+        copied[tap] = row[fold(across, first + tap)];
+    }
+}
+
+ECO_INLINE void blend_copied(int taps, const stencil *at, size_t count, const float *copied,
+                             float *restrict out) {
+    const float *const columns[] = {copied, copied + 1, copied + 2, copied + 3};
+    for (size_t i = 0; i < count; i++) {
+        out[i] = blend(taps, at, i, columns, i * (size_t)taps);
+    }
+}
+
+ECO_INLINE void filter_row(axis across, int taps, const stencil *at, size_t count, const float *row,
+                           float *restrict out) {
     float copied[RUN * MOST_TAPS];
     size_t width = (size_t)taps;
     if (at->inside) {
 #pragma GCC unroll 4
         for (size_t i = 0; i < count; i++) {
-            const float *row = offsets ? values + offsets[i] : values;
             memcpy(&copied[i * width], row + at->first[i], width * sizeof(float));
         }
     }
     for (size_t i = 0; !at->inside && i < count; i++) {
-        const float *row = offsets ? values + offsets[i] : values;
-        if (at->first[i] >= 0 && at->first[i] + taps <= across.count) {
-            memcpy(&copied[i * width], row + at->first[i], width * sizeof(float));
-            continue;
-        }
-        for (int tap = 0; tap < taps; tap++) {
-            copied[i * width + (size_t)tap] = row[fold(across, at->first[i] + tap)];
-        }
+        copy_taps(across, taps, row, at->first[i], &copied[i * width]);
     }
-    const float *const columns[] = {copied, copied + 1, copied + 2, copied + 3};
+    blend_copied(taps, at, count, copied, out);
+}
+
+/* All of a position's rows are copied together, so that its address is worked out once. */
+ECO_INLINE void copy_inside(const eco_raster *raster, int taps, const stencil *columns,
+                            const stencil *rows, size_t count,
+                            float copied[restrict][RUN * MOST_TAPS]) {
+    size_t width = (size_t)taps;
+    size_t stride = raster->grid.columns;
+    const float *corners[RUN];
     for (size_t i = 0; i < count; i++) {
-        out[i] = blend(taps, at, i, columns, i * width);
+        size_t row_start = (size_t)(uint32_t)rows->first[i] * (uint32_t)stride;
+        corners[i] = (const float *)raster->values + row_start + (uint32_t)columns->first[i];
+    }
+    /* Read as volatile, or gcc loads them as vectors and spends longer taking those apart. */
+    const float *const volatile *each = corners;
+    for (size_t i = 0; i < count; i++) {
+        const float *corner = each[i];
+        for (size_t tap = 0; tap < width; tap++) {
+            memcpy(&copied[tap][i * width], corner + tap * stride, width * sizeof(float));
+        }
     }
 }
 
@@ -153,14 +182,19 @@ ECO_INLINE void sample_points(const eco_raster *raster, int taps, const double *
     stencil rows;
     make_stencil(across, taps, x, count, &columns);
     make_stencil(down, taps, z, count, &rows);
+    _Alignas(64) float copied[MOST_TAPS][RUN * MOST_TAPS];
+    bool inside = columns.inside && rows.inside;
+    if (inside) {
+        copy_inside(raster, taps, &columns, &rows, count, copied);
+    }
     _Alignas(64) float filtered[MOST_TAPS][RUN];
     for (int tap = 0; tap < taps; tap++) {
-        size_t offsets[RUN];
-        for (size_t i = 0; i < count; i++) {
-            int32_t row = rows.inside ? rows.first[i] + tap : fold(down, rows.first[i] + tap);
-            offsets[i] = (size_t)(uint32_t)row * (uint32_t)across.count;
+        for (size_t i = 0; !inside && i < count; i++) {
+            const float *row = raster->values;
+            row += (size_t)fold(down, rows.first[i] + tap) * raster->grid.columns;
+            copy_taps(across, taps, row, columns.first[i], &copied[tap][i * (size_t)taps]);
         }
-        filter_row(across, taps, &columns, count, raster->values, offsets, filtered[tap]);
+        blend_copied(taps, &columns, count, copied[tap], filtered[tap]);
     }
     const float *const lines[] = {filtered[0], filtered[1], filtered[2], filtered[3]};
     for (size_t i = 0; i < count; i++) {
@@ -191,7 +225,7 @@ ECO_INLINE void sample_strip(const eco_raster *raster, int taps, const eco_batch
             if (kept[slot] != source) {
                 const float *values = raster->values;
                 values += (size_t)fold(down, source) * raster->grid.columns;
-                filter_row(across, taps, &columns, count, values, NULL, filtered[slot]);
+                filter_row(across, taps, &columns, count, values, filtered[slot]);
                 kept[slot] = source;
             }
             lines[tap] = filtered[slot];
