@@ -1,4 +1,5 @@
 # Densities are per hectare. Spacings are a little under a crown's width, so that woods close over.
+# No table comes near the most that its spacing allows, where it would slow the trees of every biome.
 trees:
   krummholz:
     density: 6
@@ -9,7 +10,7 @@ trees:
     species: {juniper: {weight: 3}, wind_pine: {weight: 1}}
   taiga:
     density: 260
-    min_spacing: 4.4
+    min_spacing: 3.8
     max_slope: 2
     scale_variation: [0.6, 1.2]
     species: {spruce: {weight: 5}, fir: {weight: 3}, larch: {weight: 1}, birch: {weight: 1}}
@@ -37,7 +38,7 @@ trees:
     species: {oak: {weight: 5}, maple: {weight: 1}, birch: {weight: 2}, pine: {weight: 1}}
   broadleaf:
     density: 140
-    min_spacing: 6
+    min_spacing: 5.7
     max_slope: 2
     scale_variation: [0.75, 1.25]
     species:
@@ -48,7 +49,7 @@ trees:
       fir: {weight: 2}
   rainforest:
     density: 130
-    min_spacing: 6.5
+    min_spacing: 6
     max_slope: 2
     scale_variation: [0.75, 1.3]
     species: {cedar: {weight: 4}, fir: {weight: 3}, beech: {weight: 2}}
@@ -74,7 +75,7 @@ trees:
     species: {cactus: {weight: 3}, scrub: {weight: 2}, dead: {weight: 0.3}}
   jungle:
     density: 130
-    min_spacing: 6.5
+    min_spacing: 6
     max_slope: 2
     scale_variation: [0.7, 1.25]
     species: {fig: {weight: 6}, kapok: {weight: 1}, palm: {weight: 2}, bamboo: {weight: 1}}
@@ -86,13 +87,13 @@ trees:
     species: {scrub: {avoids_water_below: 0.8}}
   marsh:
     density: 160
-    min_spacing: 3
+    min_spacing: 2.7
     clustering: true
     scale_variation: [0.7, 1.2]
     species: {reed: {weight: 40}, alder: {weight: 1}}
   riverside:
     density: 110
-    min_spacing: 5.5
+    min_spacing: 5.3
     max_slope: 1.3
     clustering: 0.4
     scale_variation: [0.7, 1.2]
@@ -102,7 +103,7 @@ trees:
       poplar: {weight: 2}
   palm_grove:
     density: 120
-    min_spacing: 5.5
+    min_spacing: 5
     clustering: 0.4
     scale_variation: [0.7, 1.2]
     species: {palm: {weight: 5}, coconut: {weight: 2}, fig: {weight: 1}}
