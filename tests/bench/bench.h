@@ -13,33 +13,53 @@
 
 #include <ecotone/api.h>
 
-#define BENCH_MAX_CASE_PEERS 4
-
 typedef struct bench_run bench_run;
 
 typedef struct bench_case {
-    const char *name; /* AREA.WORK, which is also what a peer is asked for */
+    /* AREA.WORK, which is also what a peer is asked for. A second case of the same name is the same
+     * work at a larger size, and the two give its growth. */
+    const char *name;
     size_t size;      /* such as the side of a grid */
     double units;     /* how many of `unit` one run does */
-    const char *unit;
+    const char *unit; /* NULL if the units only say how two sizes compare */
 
     void (*run)(void *context);
     void (*prepare)(void *context); /* before each run, and not timed; may be NULL */
     void *context;
-    bool wall_clock; /* for threads and child processes; otherwise processor time counts */
-    bool once;       /* it is too long to repeat */
+    bool
+        wall_clock; /* for threads; otherwise processor time counts, with that of child processes */
 
-    const char *peers[BENCH_MAX_CASE_PEERS]; /* the names of those that can do this work */
-    const void *input;                       /* given to peers as a file; may be NULL */
+    const char *peer;  /* the name of one that can do this work; may be NULL */
+    const void *input; /* given to it as a file; may be NULL */
     size_t input_size;
 } bench_case;
 
 /* Whether the command line asks for this case. Ask before a costly set-up. */
 bool bench_wants(bench_run *bench, const char *name);
 
-/* Times the case and its peers, prints their rows, and returns the case's best seconds. Does
- * nothing, and returns 0, if the case is not wanted. */
+/* Times the case and its peer, and returns the case's best seconds. Does nothing, and returns 0, if
+ * the case is not wanted. */
 double bench_measure(bench_run *bench, const bench_case *work);
+
+/* Records a case that was timed in some other way. */
+void bench_record(bench_run *bench, const bench_case *work, double seconds);
+
+/* Records something other than a case's time, such as the size of its file, as "CASE.WHAT". */
+void bench_figure(bench_run *bench, const char *name, const char *what, double value,
+                  const char *unit);
+
+/* Says that something which Ecotone has could not be timed. The run carries on, and then fails. */
+void bench_gap(bench_run *bench, const char *format, ...) ECO_PRINTF(2, 3);
+
+/* The seed for this area's worlds, and a number from it for other random input. */
+const char *bench_seed(const bench_run *bench);
+uint64_t bench_seed_number(const bench_run *bench);
+
+/* The text lasts to the end of the run. */
+char *bench_format(bench_run *bench, const char *format, ...) ECO_PRINTF(2, 3);
+
+/* In seconds, from no particular start. */
+double bench_now(bool wall_clock);
 
 /* Prints the message and ends the program with status 1. */
 _Noreturn void bench_fail(const char *format, ...) ECO_PRINTF(1, 2);

@@ -1,11 +1,9 @@
 /* A bake of tiles so small that the time is all overhead: preparing, locking, staging and
  * checksums. Each case runs at a usual count and at ten times it. */
-#include "bench.h"
+#include "process.h"
+#include "worlds.h"
 
 #include <ecotone/baking.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { TILE_METRES = 4, COLUMNS = 20, USUAL_TILES = 200 };
 
@@ -15,16 +13,9 @@ typedef struct job {
     eco_listener listener;
 } job;
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 static void clear(void *context) {
     const job *work = context;
-    (void)nftw(work->bake.request.folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    process_remove(work->bake.request.folder);
 }
 
 static void bake(void *context) {
@@ -39,18 +30,15 @@ BENCH(bake) {
     if (!bench_wants(bench, "bake.write") && !bench_wants(bench, "bake.skip")) {
         return;
     }
-    char folder[] = "/tmp/ecotone-bench-XXXXXX";
     const char *format = "npy";
     const char *layer = "height";
-    eco_options options = eco_options_defaults();
-    options.sources.world = "frontier";
-    options.threads = 1;
-    job work = {.bake = {{{{0}, 4, 4}, mkdtemp(folder), &format, 1, &layer, 1}, TILE_METRES, 0, 1},
-                .listener = {eco_report_create()}};
-    work.world = work.listener.report ? eco_world_open(&options, work.listener.report) : NULL;
-    if (!work.world || !work.bake.request.folder) {
-        bench_fail("cannot open the frontier, or make %s", folder);
-    }
+    eco_options options = bench_options(bench, "frontier");
+    job work = {.bake = {{{{0}, 4, 4}, process_path(bench, "bake"), &format, 1, &layer, 1},
+                         TILE_METRES,
+                         0,
+                         1},
+                .listener = bench_listener(bench)};
+    work.world = eco_world_open(&options, work.listener.report);
     for (size_t tiles = USUAL_TILES; tiles <= (size_t)10 * USUAL_TILES; tiles *= 10) {
         work.bake.request.grid.area =
             (eco_area){0, 0, COLUMNS * TILE_METRES, (double)tiles / COLUMNS * TILE_METRES};
@@ -61,5 +49,4 @@ BENCH(bake) {
         clear(&work);
     }
     eco_world_close(work.world);
-    eco_report_destroy(work.listener.report);
 }

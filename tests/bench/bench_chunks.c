@@ -1,11 +1,10 @@
 /* Streams the endless world as a game does: chunks of 64 x 64 cells, with a mesh, colours, water
  * and trees. */
-#include "bench.h"
+#include "process.h"
+#include "worlds.h"
 
-#include <ecotone/ecotone.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -14,6 +13,7 @@ enum {
     FLIGHT_METRES = 500000,
     FLIGHT_WIDTH = 3, /* chunks */
     LOOK_AHEAD = 8192,
+    COARSEST = 4, /* level */
 };
 
 static const char *const LAYERS[] = {"height", "color", "water", "trees"};
@@ -28,19 +28,6 @@ typedef struct stream {
     double *times; /* of each chunk, in ms */
     size_t count;
 } stream;
-
-static void fail_on_error(void *context, const eco_message *message) {
-    (void)context;
-    if (message->severity == ECO_ERROR) {
-        bench_fail("%s", message->line);
-    }
-}
-
-static double milliseconds(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
-}
 
 static void close_world(void *context) {
     stream *self = context;
@@ -58,9 +45,9 @@ static void open_world(void *context) {
 static void take_chunk(stream *self, int64_t column, int64_t row) {
     self->chunk.column = column;
     self->chunk.row = row;
-    double start = milliseconds();
+    double start = bench_now(true);
     eco_world_chunk(self->world, &self->chunk, self->arena, &self->listener);
-    self->times[self->count++] = milliseconds() - start;
+    self->times[self->count++] = 1e3 * (bench_now(true) - start);
     eco_arena_reset(self->arena);
 }
 
@@ -70,11 +57,10 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void print_times(const stream *self) {
+static void record_times(bench_run *bench, const char *name, const stream *self) {
     qsort(self->times, self->count, sizeof(double), compare_times);
-    printf("ms a chunk: median %.2f, 99th percentile %.2f, longest %.1f\n",
-           self->times[self->count / 2], self->times[self->count * 99 / 100],
-           self->times[self->count - 1]);
+    bench_figure(bench, name, "median", self->times[self->count / 2], "ms a chunk");
+    bench_figure(bench, name, "99th-percentile", self->times[self->count * 99 / 100], "ms a chunk");
 }
 
 static void take_first_chunk(void *context) {
@@ -121,28 +107,34 @@ static void take_at_once(void *context) {
     eco_arena_reset(self->arena);
 }
 
+/* Moves the area's corner to dry land, and onto the lattice of the coarsest chunks. */
+static void find_land(stream *self) {
+    open_world(self);
+    double pitch = CELLS << COARSEST;
+    self->area = bench_land(self->world, 2 * pitch, &self->listener);
+    self->area.x = pitch * round(self->area.x / pitch);
+    self->area.z = pitch * round(self->area.z / pitch);
+    close_world(self);
+}
+
 static void measure_sweep(bench_run *bench, stream self, int level, size_t side) {
-    char names[2][64];
-    (void)snprintf(names[0], sizeof names[0], "chunks.sweep.%dm", 1 << level);
-    (void)snprintf(names[1], sizeof names[1], "chunks.sweep.%dm.at_once", 1 << level);
-    if (!bench_wants(bench, names[0])) {
+    const char *name = bench_format(bench, "chunks.sweep.%dm", 1 << level);
+    if (!bench_wants(bench, name)) {
         return;
     }
+    find_land(&self);
     self.chunk.level = level;
     self.area.width = self.area.depth = (double)(side * CELLS << level);
     double count = (double)(side * side);
-    double whole = bench_measure(
-        bench, &(bench_case){names[1], side, count, "chunk", take_at_once, simulate, &self});
-    double parts =
-        bench_measure(bench, &(bench_case){names[0], side, count, "chunk", sweep, simulate, &self});
-    printf("    %.2fx the one request; ", parts / whole);
-    print_times(&self);
+    bench_measure(bench, &(bench_case){bench_format(bench, "%s.at-once", name), side * side, count,
+                                       "chunk", take_at_once, simulate, &self});
+    bench_measure(bench, &(bench_case){name, side * side, count, "chunk", sweep, simulate, &self});
+    record_times(bench, name, &self);
     close_world(&self);
 }
 
 /* As fast as chunks come, so it catches up with its prefetches and waits for regions. */
-static void fly(void *context) {
-    stream *self = context;
+static void fly(stream *self) {
     for (int64_t column = 0; column < FLIGHT_METRES / CELLS; column++) {
         if (column * CELLS % LOOK_AHEAD == 0) {
             eco_area ahead = {(double)(column * CELLS + LOOK_AHEAD), 0, LOOK_AHEAD,
@@ -156,62 +148,46 @@ static void fly(void *context) {
     }
 }
 
-/* Returns the most megabytes that the process has had resident, and starts that count again. */
-static double take_resident_peak(void) {
-    FILE *status = fopen("/proc/self/status", "r");
-    FILE *reset = fopen("/proc/self/clear_refs", "w");
-    if (!status || !reset) {
-        bench_fail("cannot read the memory in use from /proc");
-    }
-    char line[256] = "";
-    while (strncmp(line, "VmHWM:", 6) != 0 && fgets(line, sizeof line, status)) {
-    }
-    (void)fputs("5", reset);
-    (void)fclose(reset);
-    (void)fclose(status);
-    return strtod(line + 6, NULL) / 1024;
-}
-
 static void measure_flight(bench_run *bench, stream self) {
-    if (!bench_wants(bench, "chunks.flight")) {
+    const char *name = "chunks.flight";
+    if (!bench_wants(bench, name)) {
         return;
     }
     self.options.threads = eco_options_defaults().threads;
     self.options.memory_bytes = BUDGET;
-    take_resident_peak();
-    bench_measure(bench,
-                  &(bench_case){"chunks.flight", FLIGHT_METRES / 1000, FLIGHT_METRES, "metre", fly,
-                                open_world, &self, .wall_clock = true, .once = true});
-    printf("    at most %.0f MB resident and %zu counted, of a budget of %d; ",
-           take_resident_peak(), eco_world_memory(self.world).peak >> 20, BUDGET >> 20);
-    print_times(&self);
+    process_take_peak();
+    open_world(&self);
+    double start = bench_now(true);
+    fly(&self);
+    bench_record(bench, &(bench_case){name, FLIGHT_METRES / 1000, (double)self.count, "chunk"},
+                 bench_now(true) - start);
+    bench_figure(bench, name, "resident", process_take_peak(), "MiB");
+    bench_figure(bench, name, "counted", (double)(eco_world_memory(self.world).peak >> 20), "MiB");
+    bench_figure(bench, name, "budget", BUDGET >> 20, "MiB");
+    record_times(bench, name, &self);
     close_world(&self);
 }
 
 BENCH(chunks) {
-    stream self = {eco_options_defaults(),
-                   {eco_report_create_log(fail_on_error, NULL)},
-                   .arena = eco_arena_create(),
-                   .chunk = eco_chunk_defaults(),
-                   .area = {0, 0}};
-    if (!self.listener.report || !self.arena) {
+    stream self = {bench_options(bench, "endless"), bench_listener(bench),
+                   .arena = eco_arena_create(), .chunk = eco_chunk_defaults()};
+    if (!self.arena) {
         bench_fail("out of memory");
     }
     self.times = bench_allocate((size_t)FLIGHT_METRES / CELLS * FLIGHT_WIDTH, sizeof(double));
-    self.options.sources = (eco_sources){.world = "endless", .plugins_in_place = true};
-    self.options.threads = 1;
     self.chunk.layers = LAYERS + 1;
     self.chunk.layer_count = ECO_COUNT(LAYERS) - 1;
 
     measure_flight(bench, self);
-    bench_measure(bench, &(bench_case){"chunks.first", CELLS, 1, "chunk", take_first_chunk,
-                                       close_world, &self, .wall_clock = true});
+    if (bench_wants(bench, "chunks.first")) {
+        find_land(&self);
+    }
+    bench_measure(bench, &(bench_case){"chunks.first", 1, 1, NULL, take_first_chunk, close_world,
+                                       &self, .wall_clock = true});
     close_world(&self);
     measure_sweep(bench, self, 0, 32);
     measure_sweep(bench, self, 2, 16);
     measure_sweep(bench, self, 4, 8);
-    measure_sweep(bench, self, 6, 4);
     free(self.times);
     eco_arena_destroy(self.arena);
-    eco_report_destroy(self.listener.report);
 }

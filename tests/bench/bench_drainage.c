@@ -24,19 +24,20 @@ static void drain(void *context) {
 }
 
 /* All of it is land, so that every cell needs a route. */
-static void make_ground(ground kind, size_t side, float *height) {
+static void make_ground(uint64_t seed, ground kind, size_t side, float *height) {
     double *axis = bench_allocate(side, sizeof *axis);
     for (size_t i = 0; i < side; i++) {
         axis[i] = (double)i;
     }
     eco_noise noise = eco_noise_defaults();
+    noise.stream = seed;
     noise.wavelength = 512;
     noise.octaves = 8;
     eco_batch batch = eco_batch_grid(side, axis, side, axis);
     eco_noise_sample(&noise, &batch, height);
     for (size_t i = 0; i < batch.count; i++) {
         float hills = 128 * (height[i] + 1);
-        float random = 256 * (float)eco_hash_unit(eco_hash(1, i));
+        float random = 256 * (float)eco_hash_unit(eco_hash(seed, i));
         height[i] = 1 + (kind == HILLS ? hills : kind == TERRACES ? floorf(hills) : random);
     }
     free(axis);
@@ -49,7 +50,7 @@ static void measure(bench_run *bench, const char *name, ground kind, size_t side
     size_t count = side * side;
     uint8_t *flags = bench_allocate(count, 1);
     float *height = bench_allocate(count, sizeof *height);
-    make_ground(kind, side, height);
+    make_ground(bench_seed_number(bench), kind, side, height);
     eco_pool *pool = eco_pool_create(threaded ? eco_processor_count() : 1);
     job work = {
         eco_graph_of_grid((eco_grid){{0, 0, (double)side, (double)side}, side, side}, flags),
@@ -62,10 +63,9 @@ static void measure(bench_run *bench, const char *name, ground kind, size_t side
         bench_fail("out of memory");
     }
     work.parallel = eco_pool_parallel(pool);
-    bench_measure(bench,
-                  &(bench_case){name, side, (double)count, "cell", drain, .context = &work,
-                                .wall_clock = threaded, .peers = {threaded ? NULL : "richdem"},
-                                .input = height, .input_size = count * sizeof *height});
+    bench_measure(bench, &(bench_case){name, side, (double)count, "cell", drain, .context = &work,
+                                       .wall_clock = threaded, .peer = threaded ? NULL : "richdem",
+                                       .input = height, .input_size = count * sizeof *height});
     eco_pool_destroy(pool);
     eco_arena_destroy(work.scratch);
     free(work.drainage.receivers);
@@ -77,7 +77,7 @@ static void measure(bench_run *bench, const char *name, ground kind, size_t side
 
 BENCH(drainage) {
     measure(bench, "drainage.hills", HILLS, 2048, false);
-    measure(bench, "drainage.large-hills", HILLS, 4096, false);
+    measure(bench, "drainage.hills", HILLS, 4096, false);
     measure(bench, "drainage.terraces", TERRACES, 2048, false);
     measure(bench, "drainage.white-noise", WHITE_NOISE, 2048, false);
     measure(bench, "drainage.threads", HILLS, 2048, true);

@@ -55,6 +55,6 @@ static void measure(bench_run *bench, const char *name, size_t side, bool thread
 
 BENCH(erosion) {
     measure(bench, "erosion.island", 1024, false);
-    measure(bench, "erosion.large-island", 4096, false);
+    measure(bench, "erosion.island", 3238, false);
     measure(bench, "erosion.threads", 1024, true);
 }

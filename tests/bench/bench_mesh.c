@@ -8,6 +8,9 @@
 
 enum { PIXELS = 2048, TILE = 64, LAYERS = 12 };
 
+/* The sides that hold a hundred thousand points, and a million. */
+enum { SMALL = 338, LARGE = 1068 };
+
 typedef enum layout { BLUE_NOISE, RANDOM, GRID, CIRCLE, CLUSTERS } layout;
 
 typedef struct job {
@@ -102,16 +105,17 @@ static void read_tiles(void *context) {
 }
 
 /* Blue noise has about `side` squared times 0.88 points; the others have as many. */
-static job begin(layout kind, size_t side) {
+static job begin(const bench_run *bench, layout kind, size_t side) {
+    uint64_t seed = bench_seed_number(bench);
     job work = {.bounds = {0, 0, (double)side, (double)side},
                 .kept = present(eco_arena_create()),
                 .arena = present(eco_arena_create()),
                 .scratch = present(eco_arena_create())};
-    require(eco_poisson_sample(&(eco_poisson){work.bounds, 1, 1}, &work.points, work.kept,
+    require(eco_poisson_sample(&(eco_poisson){work.bounds, 1, seed}, &work.points, work.kept,
                                work.scratch));
     for (size_t i = 0; kind != BLUE_NOISE && i < work.points.count; i++) {
-        double u = eco_hash_unit(eco_hash(1, i));
-        double v = eco_hash_unit(eco_hash(2, i));
+        double u = eco_hash_unit(eco_hash(seed, i));
+        double v = eco_hash_unit(eco_hash(seed + 1, i));
         size_t row = i / 1000;
         double reach = kind == CIRCLE ? 1 : eco_exp(-20 * v);
         bool round = kind == CIRCLE || kind == CLUSTERS;
@@ -138,27 +142,28 @@ static bench_case case_of(job *work, const char *name, void (*run)(void *)) {
 
 static void measure_poisson(bench_run *bench, const char *name, size_t side) {
     if (bench_wants(bench, name)) {
-        job work = begin(BLUE_NOISE, side);
+        job work = begin(bench, BLUE_NOISE, side);
         bench_case sampling = case_of(&work, name, sample);
         sampling.size = side;
-        sampling.peers[0] = "poisson-npm";
+        sampling.peer = "poisson-npm";
         bench_measure(bench, &sampling);
+        bench_figure(bench, name, "count", sampling.units, "points");
         end(&work);
     }
 }
 
-static void measure_delaunay(bench_run *bench, const char *name, layout kind, bool with_peer) {
+static void measure_delaunay(bench_run *bench, const char *name, layout kind, size_t side) {
     if (!bench_wants(bench, name)) {
         return;
     }
-    job work = begin(kind, 1068);
+    job work = begin(bench, kind, side);
     double *pairs = bench_allocate(2 * work.points.count, sizeof *pairs);
     for (size_t i = 0; i < work.points.count; i++) {
         pairs[2 * i] = work.points.x[i];
         pairs[2 * i + 1] = work.points.z[i];
     }
     bench_case building = case_of(&work, name, triangulate);
-    building.peers[0] = with_peer ? "delaunator" : NULL;
+    building.peer = kind <= GRID && side == LARGE ? "delaunator" : NULL;
     building.input = pairs;
     building.input_size = 2 * work.points.count * sizeof *pairs;
     bench_measure(bench, &building);
@@ -178,7 +183,7 @@ static void measure_use(bench_run *bench, const use *how) {
     if (!bench_wants(bench, how->name)) {
         return;
     }
-    job work = begin(BLUE_NOISE, how->side);
+    job work = begin(bench, BLUE_NOISE, how->side);
     require(eco_sort_positions(work.points, NULL, work.scratch));
     require(eco_triangulate(work.points, &work.mesh, work.kept, work.scratch));
     work.locator = present((void *)eco_locator_create(&work.mesh, work.kept));
@@ -197,19 +202,23 @@ static void measure_use(bench_run *bench, const use *how) {
 
 BENCH(mesh) {
     measure_poisson(bench, "mesh.poisson", 1037);
-    measure_delaunay(bench, "mesh.delaunay.blue-noise", BLUE_NOISE, true);
-    measure_delaunay(bench, "mesh.delaunay.random", RANDOM, true);
-    measure_delaunay(bench, "mesh.delaunay.grid", GRID, true);
-    measure_delaunay(bench, "mesh.delaunay.circle", CIRCLE, false);
-    measure_delaunay(bench, "mesh.delaunay.clustered", CLUSTERS, false);
+    measure_delaunay(bench, "mesh.delaunay.blue-noise", BLUE_NOISE, SMALL);
+    measure_delaunay(bench, "mesh.delaunay.blue-noise", BLUE_NOISE, LARGE);
+    measure_delaunay(bench, "mesh.delaunay.random", RANDOM, LARGE);
+    measure_delaunay(bench, "mesh.delaunay.grid", GRID, LARGE);
+    measure_delaunay(bench, "mesh.delaunay.circle", CIRCLE, LARGE);
+    measure_delaunay(bench, "mesh.delaunay.clustered", CLUSTERS, LARGE);
     static const use uses[] = {
-        {"mesh.graph", make_graph, 1068},
-        {"mesh.cells", make_cells, 1068},
-        {"mesh.tilts", fit_tilts, 1068},
+        {"mesh.graph", make_graph, SMALL},
+        {"mesh.graph", make_graph, LARGE},
+        {"mesh.cells", make_cells, SMALL},
+        {"mesh.cells", make_cells, LARGE},
+        {"mesh.tilts", fit_tilts, SMALL},
+        {"mesh.tilts", fit_tilts, LARGE},
         {"mesh.nearest.coarse", read_tiles, 170, ECO_LOCATE_NEAREST, 1},
-        {"mesh.nearest.fine", read_tiles, 1068, ECO_LOCATE_NEAREST, 1},
+        {"mesh.nearest.fine", read_tiles, LARGE, ECO_LOCATE_NEAREST, 1},
         {"mesh.linear.coarse", read_tiles, 170, ECO_LOCATE_FACES, 1},
-        {"mesh.linear.fine", read_tiles, 1068, ECO_LOCATE_FACES, 1},
+        {"mesh.linear.fine", read_tiles, LARGE, ECO_LOCATE_FACES, 1},
         {"mesh.linear.12-layers", read_tiles, 170, ECO_LOCATE_FACES, LAYERS},
         {"mesh.smooth.coarse", read_tiles, 170, ECO_LOCATE_SMOOTH, 1},
         {"mesh.smooth.12-layers", read_tiles, 170, ECO_LOCATE_SMOOTH, LAYERS},

@@ -72,6 +72,7 @@ static void measure(bench_run *bench, const char *name, eco_noise_kind kind, con
                 .z = bench_allocate(count, sizeof(double)),
                 .out = bench_allocate(count, sizeof(float)),
                 .tile_side = how->tile_side};
+    work.noise.stream = bench_seed_number(bench);
     work.noise.kind = kind;
     work.noise.octaves = OCTAVES;
     work.noise.wavelength = how->wavelength;
@@ -90,7 +91,7 @@ static void measure(bench_run *bench, const char *name, eco_noise_kind kind, con
                                        .unit = "sample-octave",
                                        .run = how->run,
                                        .context = &work,
-                                       .peers = {how->peer}});
+                                       .peer = how->peer});
     free(work.axis);
     free(work.x);
     free(work.z);

@@ -4,7 +4,6 @@
 
 #include <ecotone/maths.h>
 #include <ecotone/noise.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define STB_IMAGE_WRITE_STATIC
@@ -77,13 +76,14 @@ static void encode_stock(void *context) {
 }
 
 /* Shaded hills in bands of colour, above a smooth sea. */
-static void paint(job *work) {
+static void paint(job *work, uint64_t seed) {
     static const float bands[][3] = {{40, 90, 150}, {120, 160, 80}, {60, 110, 60}, {150, 140, 120}};
     double axis[SIDE];
     for (size_t i = 0; i < SIDE; i++) {
         axis[i] = (double)i;
     }
     eco_noise noise = eco_noise_defaults();
+    noise.stream = seed;
     noise.wavelength = 1024;
     noise.octaves = 8;
     eco_batch batch = eco_batch_grid(SIDE, axis, SIDE, axis);
@@ -116,11 +116,11 @@ BENCH(png) {
             work.heights = bench_allocate(PIXELS, sizeof *work.heights);
             work.colors = bench_allocate(PIXELS, sizeof *work.colors);
             work.rgb = bench_allocate(PIXELS, 3);
-            paint(&work);
+            paint(&work, bench_seed_number(bench));
         }
         bench_measure(bench, &(bench_case){cases[i].name, SIDE, PIXELS, "pixel", cases[i].run,
                                            .context = &work, .wall_clock = cases[i].wall_clock});
-        printf("    the file has %zu bytes\n", work.file_size);
+        bench_figure(bench, cases[i].name, "file", (double)work.file_size / 1e6, "MB");
     }
     free(work.heights);
     free(work.colors);

@@ -3,7 +3,6 @@
 #include "script/routine.h"
 #include "script/sandbox.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -133,13 +132,13 @@ static void load_routine(job *work, const char *source) {
     }
 }
 
-static double measure(bench_run *bench, const char *name, void (*run)(void *), job *work) {
-    return bench_measure(bench, &(bench_case){.name = name,
-                                              .size = (size_t)TILES * TILE,
-                                              .units = (double)TILES * TILE,
-                                              .unit = "site",
-                                              .run = run,
-                                              .context = work});
+static void measure(bench_run *bench, const char *name, void (*run)(void *), job *work) {
+    bench_measure(bench, &(bench_case){.name = name,
+                                       .size = (size_t)TILES * TILE,
+                                       .units = (double)TILES * TILE,
+                                       .unit = "site",
+                                       .run = run,
+                                       .context = work});
 }
 
 static void fill_tile(job *work) {
@@ -166,16 +165,12 @@ BENCH(script) {
     }
     fill_tile(work);
     load_routine(work, biome);
-    double compiled = measure(bench, "script.biome.compiled", run_compiled, work);
+    measure(bench, "script.biome.compiled", run_compiled, work);
     measure(bench, "script.biome.interpreted", run_interpreted, work);
     load_plain(work, biome);
-    double table = measure(bench, "script.biome.lua-table", run_plain_with_table, work);
+    measure(bench, "script.biome.lua-table", run_plain_with_table, work);
     load_plain(work, biome_of_numbers);
-    double numbers = measure(bench, "script.biome.lua-arguments", run_plain_with_numbers, work);
-    if (compiled > 0 && table > 0 && numbers > 0) {
-        printf("  compiled: %.1fx plain Lua given a table, %.1fx given arguments\n",
-               table / compiled, numbers / compiled);
-    }
+    measure(bench, "script.biome.lua-arguments", run_plain_with_numbers, work);
     load_routine(work, relief);
     measure(bench, "script.relief.compiled", run_compiled, work);
     measure(bench, "script.relief.interpreted", run_interpreted, work);

@@ -1,39 +1,32 @@
-/* ecotone-bench: the command line, the timing and the table. */
-#include "peer.h"
+/* ecotone-bench: the command line and the timing. */
+#include "process.h"
+#include "run.h"
 
-#include <ecotone/simd.h>
+#include <ecotone/hash.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
-#define MAX_PEERS 16
-#define MAX_RUNS 1000
-#define ALIGNMENT 64
+enum { USUAL_RUNS = 5, MAX_RUNS = 1000, ALIGNMENT = 64 };
 
-typedef struct peer {
-    const char *name;
-    const char *path;
-    bool used;
-} peer;
-
-struct bench_run {
-    char **filters;
-    int filter_count;
-    long runs;
-    peer peers[MAX_PEERS];
-    size_t peer_count;
-    size_t measured;
-};
+/* A case is repeated only until it has had this long for each run that was asked for. Cases with a
+ * peer or with threads, whose ratios are targets, get more. */
+#define SECONDS_A_RUN 0.2
+#define SECONDS_A_COMPARED_RUN 0.6
 
 static const char usage[] =
-    "usage: ecotone-bench [--runs N] [--peer NAME=PATH]... [FILTER]...\n"
-    "Times the cases whose names contain a FILTER, or all of them.\n"
-    "  --runs N          keep the best of N runs (default 5)\n"
-    "  --peer NAME=PATH  also time this program, on the cases that know NAME\n";
+    "usage: ecotone-bench [OPTION]... [FILTER]...\n"
+    "Times the cases whose names contain a FILTER, or all of them, and prints Markdown.\n"
+    "  --runs N          keep the best of up to N runs (default 5)\n"
+    "  --seed TEXT       make other worlds and input (default \"untuned\")\n"
+    "  --peer NAME=PATH  also time this program, on the cases that know NAME\n"
+    "  --peers DIR       the same for each program in DIR that has a peer's name\n"
+    "  --write FILE      put the tables of a whole run between their markers in FILE\n";
 
 /* In order of name. */
 static bench_area *areas;
@@ -66,6 +59,38 @@ void *bench_allocate(size_t count, size_t size) {
     return memset(memory, 0, bytes);
 }
 
+static void *present(void *memory) {
+    if (!memory) {
+        bench_fail("out of memory");
+    }
+    return memory;
+}
+
+char *bench_format(bench_run *bench, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = eco_arena_vformat(bench->arena, format, arguments);
+    va_end(arguments);
+    return present(text);
+}
+
+void bench_gap(bench_run *bench, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = present(eco_arena_vformat(bench->arena, format, arguments));
+    va_end(arguments);
+    fprintf(stderr, "ecotone-bench: error: %s\n", text);
+    bench->gaps = bench_format(bench, "%s- Not timed: %s.\n", bench->gaps, text);
+}
+
+const char *bench_seed(const bench_run *bench) {
+    return bench->area_seed;
+}
+
+uint64_t bench_seed_number(const bench_run *bench) {
+    return eco_hash_name(0, bench->area_seed);
+}
+
 bool bench_wants(bench_run *bench, const char *name) {
     for (int i = 0; i < bench->filter_count; i++) {
         if (strstr(name, bench->filters[i])) {
@@ -75,111 +100,196 @@ bool bench_wants(bench_run *bench, const char *name) {
     return bench->filter_count == 0;
 }
 
-static double now(bool wall_clock) {
+double bench_now(bool wall_clock) {
     struct timespec time;
+    struct rusage children = {0};
     clock_gettime(wall_clock ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    if (!wall_clock) {
+        getrusage(RUSAGE_CHILDREN, &children);
+    }
+    return (double)(time.tv_sec + children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
+           (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec) * 1e-6 +
+           (double)time.tv_nsec * 1e-9;
 }
 
 static double best_seconds(const bench_case *work, long runs) {
+    bool compared = work->peer || work->wall_clock;
+    double end =
+        bench_now(false) + (double)runs * (compared ? SECONDS_A_COMPARED_RUN : SECONDS_A_RUN);
     double best = INFINITY;
-    for (long i = 0; i < runs; i++) {
+    for (long i = 0; i < runs && (i == 0 || bench_now(false) < end); i++) {
         if (work->prepare) {
             work->prepare(work->context);
         }
-        double start = now(work->wall_clock);
+        double start = bench_now(work->wall_clock);
         work->run(work->context);
-        best = fmin(best, now(work->wall_clock) - start);
+        best = fmin(best, bench_now(work->wall_clock) - start);
     }
     return best;
 }
 
-static void print_heading(const bench_run *bench) {
-    static const char *const levels[] = {"baseline", "AVX2", "AVX-512"};
-    printf("ecotone %s, %s, best of %ld\n\n", ECO_VERSION, levels[eco_simd_level()], bench->runs);
-    printf("%-32s %8s %10s %10s %-14s %s\n", "case", "size", "ms", "ns", "per",
-           "speed against peers");
+static void add_result(bench_run *bench, bench_result result) {
+    result.area = bench->area;
+    bench->results =
+        present(eco_arena_grow(bench->arena, bench->results, bench->result_count, sizeof result));
+    bench->results[bench->result_count++] = result;
 }
 
-static bool knows(const bench_case *work, const char *name) {
-    for (size_t i = 0; i < BENCH_MAX_CASE_PEERS; i++) {
-        if (work->peers[i] && strcmp(work->peers[i], name) == 0) {
-            return true;
+void bench_figure(bench_run *bench, const char *name, const char *what, double value,
+                  const char *unit) {
+    add_result(bench, (bench_result){.name = bench_format(bench, "%s.%s", name, what),
+                                     .value = value,
+                                     .unit = unit});
+}
+
+void bench_record(bench_run *bench, const bench_case *work, double seconds) {
+    add_result(bench, (bench_result){NULL, bench_format(bench, "%s", work->name), true, seconds,
+                                     work->size, work->units, work->unit});
+    fprintf(stderr, "%-40s %8zu %10.2f ms\n", work->name, work->size, seconds * 1e3);
+}
+
+/* NULL if there is no such peer. */
+static const char *find_peer(bench_run *bench, const char *name) {
+    size_t length = strlen(name);
+    for (size_t i = 0; i < bench->peer_count; i++) {
+        if (strncmp(bench->peers[i], name, length) == 0 && bench->peers[i][length] == '=') {
+            return bench->peers[i] + length + 1;
         }
     }
-    return false;
+    const char *path =
+        bench->peer_folder ? bench_format(bench, "%s/%s", bench->peer_folder, name) : NULL;
+    return path && access(path, X_OK) == 0 ? path : NULL;
+}
+
+static void measure_peer(bench_run *bench, const bench_case *work, const char *path) {
+    peer_answer answer = process_ask_peer(path, work);
+    if (!isfinite(answer.seconds) || answer.seconds <= 0) {
+        bench_gap(bench, "the peer %s gave no seconds for %s", work->peer, work->name);
+        return;
+    }
+    bench_result *result = &bench->results[bench->result_count - 1];
+    result->peer = work->peer;
+    result->peer_seconds = answer.seconds;
+    fprintf(stderr, "  %-47s %10.2f ms\n", work->peer, answer.seconds * 1e3);
+    if (answer.count > 0) {
+        bench_figure(bench, work->name, "peer-count", answer.count, "points");
+    }
 }
 
 double bench_measure(bench_run *bench, const bench_case *work) {
     if (!bench_wants(bench, work->name)) {
         return 0;
     }
-    if (bench->measured++ == 0) {
-        print_heading(bench);
+    double seconds = best_seconds(work, bench->runs);
+    bench_record(bench, work, seconds);
+    const char *path = work->peer ? find_peer(bench, work->peer) : NULL;
+    if (path) {
+        measure_peer(bench, work, path);
     }
-    double seconds = best_seconds(work, work->once ? 1 : bench->runs);
-    printf("%-32s %8zu %10.2f %10.3f %-14s", work->name, work->size, seconds * 1e3,
-           seconds * 1e9 / work->units, work->unit);
-    for (size_t i = 0; i < bench->peer_count; i++) {
-        peer *other = &bench->peers[i];
-        if (knows(work, other->name)) {
-            double theirs = peer_measure(other->path, work);
-            printf(" %.2fx %s (%.2f ms)", theirs / seconds, other->name, theirs * 1e3);
-            other->used = true;
-        }
-    }
-    putchar('\n');
-    fflush(stdout);
     return seconds;
 }
 
-static bool read_runs(bench_run *bench, const char *text) {
+static bool read_option(bench_run *bench, int option, const char **page) {
     char *end = NULL;
-    bench->runs = strtol(text, &end, 10);
-    return *end == '\0' && bench->runs >= 1 && bench->runs <= MAX_RUNS;
-}
-
-static bool read_peer(bench_run *bench, char *text) {
-    char *equals = strchr(text, '=');
-    if (!equals || bench->peer_count == MAX_PEERS) {
+    switch (option) {
+    case 'r':
+        bench->runs = strtol(optarg, &end, 10);
+        return *end == '\0' && bench->runs >= 1 && bench->runs <= MAX_RUNS;
+    case 'p':
+        if (!strchr(optarg, '=') || bench->peer_count == BENCH_MAX_PEERS) {
+            return false;
+        }
+        bench->peers[bench->peer_count++] = optarg;
+        return true;
+    case 'd':
+        bench->peer_folder = optarg;
+        if (access(optarg, X_OK) != 0) {
+            bench_fail("cannot look for peers in %s", optarg);
+        }
+        return true;
+    case 's':
+        bench->seed = optarg;
+        return true;
+    case 'w':
+        *page = optarg;
+        return true;
+    default:
         return false;
     }
-    *equals = '\0';
-    bench->peers[bench->peer_count++] = (peer){text, equals + 1, false};
-    return true;
+}
+
+static void warn_of_idle_peers(const bench_run *bench) {
+    for (size_t i = 0; i < bench->peer_count; i++) {
+        int length = (int)strcspn(bench->peers[i], "=");
+        bool used = false;
+        for (size_t j = 0; j < bench->result_count; j++) {
+            const char *peer = bench->results[j].peer;
+            used |= peer && strncmp(peer, bench->peers[i], (size_t)length) == 0 && !peer[length];
+        }
+        if (!used) {
+            fprintf(stderr, "ecotone-bench: warning: no case that ran has a peer called %.*s\n",
+                    length, bench->peers[i]);
+        }
+    }
+}
+
+static void fail_on_error(void *context, const eco_message *message) {
+    (void)context;
+    if (message->severity == ECO_ERROR) {
+        bench_fail("%s", message->line);
+    }
+}
+
+static void run_areas(bench_run *bench) {
+    double start = bench_now(true);
+    for (bench->area = areas; bench->area; bench->area = bench->area->next) {
+        bench->area_seed = bench_format(bench, "%s-%s", bench->seed, bench->area->name);
+        bench->area->run(bench);
+    }
+    bench->seconds = bench_now(true) - start;
+    if (bench->folder) {
+        process_remove(bench->folder);
+    }
+    if (bench->result_count == 0) {
+        bench_fail("no case has such a name; docs/performance.md lists them all");
+    }
+    warn_of_idle_peers(bench);
 }
 
 int main(int count, char **arguments) {
     static const struct option options[] = {{"runs", required_argument, NULL, 'r'},
+                                            {"seed", required_argument, NULL, 's'},
                                             {"peer", required_argument, NULL, 'p'},
+                                            {"peers", required_argument, NULL, 'd'},
+                                            {"write", required_argument, NULL, 'w'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    bench_run bench = {.runs = 5};
+    bench_run bench = {.runs = USUAL_RUNS, .seed = "untuned", .areas = areas, .gaps = ""};
+    const char *page = NULL;
     for (int option = 0; (option = getopt_long(count, arguments, "h", options, NULL)) != -1;) {
-        if (option == 'h') {
-            fputs(usage, stdout);
-            return 0;
-        }
-        if (!(option == 'r' && read_runs(&bench, optarg)) &&
-            !(option == 'p' && read_peer(&bench, optarg))) {
-            fputs(usage, stderr);
-            return 2;
+        if (!read_option(&bench, option, &page)) {
+            fputs(usage, option == 'h' ? stdout : stderr);
+            return option == 'h' ? 0 : 2;
         }
     }
     bench.filters = arguments + optind;
     bench.filter_count = count - optind;
+    bench.arena = present(eco_arena_create());
+    bench.report = present(eco_report_create_log(fail_on_error, NULL));
+    if (page && bench.filter_count > 0) {
+        bench_fail("--write takes no filter, since a page's figures come from one run");
+    }
+    if (page) {
+        tables_check(&bench, page);
+    }
 
-    for (const bench_area *area = areas; area; area = area->next) {
-        area->run(&bench);
+    run_areas(&bench);
+    tables_print(&bench, stdout);
+    if (page) {
+        tables_write(&bench, page);
     }
-    if (bench.measured == 0) {
-        bench_fail("no case has such a name; run with no filter to see them all");
-    }
-    for (size_t i = 0; i < bench.peer_count; i++) {
-        if (!bench.peers[i].used) {
-            fprintf(stderr, "ecotone-bench: warning: no case that ran has a peer called %s\n",
-                    bench.peers[i].name);
-        }
-    }
-    return 0;
+    bool whole = *bench.gaps == '\0';
+    eco_report_destroy(bench.report);
+    eco_arena_destroy(bench.arena);
+    return whole ? 0 : 1;
 }
