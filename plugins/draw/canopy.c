@@ -110,7 +110,7 @@ bool eco_plan_canopies(eco_setup *setup, eco_shading *self) {
             fill_canopy(&trees, 1 + clustering * (float)(at - AVERAGE), &self->light,
                         &canopies[i].roofs[at]);
         }
-        if (clustering * trees.crowns > THINNEST_GROVES) {
+        if (name && clustering * trees.crowns > THINNEST_GROVES) {
             canopies[i].groves =
                 eco_grove_noise(setup, stream, name, table, biomes->labels.names[i]);
         }
