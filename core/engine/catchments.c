@@ -5,12 +5,16 @@
 #include "engine/holding.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     SIDE = ECO_CHART_SIDE,
     LEAP = 10, /* cells: how far water looks for a way out of a hollow */
     MARGIN = SIDE + LEAP,
     WINDOW = SIDE + 2 * MARGIN,
+    /* Windows overlap ninefold, so their ground is cached, in patches of this many cells a side. */
+    PATCH = SIDE / 2,
+    PATCHES = 3 * SIDE / PATCH + 2, /* across a window */
 };
 
 /* In squares, from a chart's own to that of a cell's owner. */
@@ -34,7 +38,7 @@ typedef struct window {
     uint64_t stream;
     int64_t column; /* of its first cell, in the lattice */
     int64_t row;
-    const float *ground;
+    float *ground;
     step *steps;
 } window;
 
@@ -84,9 +88,45 @@ static offset follow(const window *view, int column, int row) {
                     (int8_t)((row + south - LEAP) / SIDE - 1)};
 }
 
-static const void *draw_chart(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
+static const void *sample_patch(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
     const eco_plan *plan = worker->request->plan;
-    void *ground = ECO_TAKE(worker->scratch, float, (size_t)WINDOW *WINDOW);
+    void *ground = ECO_TAKE(arena, float, (size_t)PATCH *PATCH);
+    if (!ground) {
+        eco_worker_starved(worker);
+        return NULL;
+    }
+    double x[PATCH];
+    double z[PATCH];
+    for (int i = 0; i < PATCH; i++) {
+        x[i] = ((double)(cell->column * PATCH + i) + 0.5) * eco_chart_pitch(plan);
+        z[i] = ((double)(cell->row * PATCH + i) + 0.5) * eco_chart_pitch(plan);
+    }
+    eco_batch batch = eco_batch_grid(PATCH, x, PATCH, z);
+    eco_demand demand = {1, &plan->charts->inputs[0].source, &ground, plan->charts->rank};
+    return eco_evaluate(worker, &demand, &batch, NULL) ? ground : NULL;
+}
+
+static void copy_patch(eco_worker *worker, const void *context, size_t index) {
+    const window *view = context;
+    /* The patch's first cell, in the window. */
+    int left = (int)(index % PATCHES) * PATCH + LEAP - PATCH;
+    int top = (int)(index / PATCHES) * PATCH + LEAP - PATCH;
+    const eco_node *charts = worker->request->plan->charts;
+    eco_cell cell = {charts->inputs[0].source->node, charts->digest, (view->column + left) / PATCH,
+                     (view->row + top) / PATCH, .minor = true};
+    eco_entry *entry = eco_worker_obtain(worker, &cell, sample_patch);
+    int first = left < 0 ? 0 : left;
+    size_t count = eco_min_size((size_t)(left + PATCH), WINDOW) - (size_t)first;
+    for (int row = top < 0 ? 0 : top; entry && row < top + PATCH && row < WINDOW; row++) {
+        memcpy(view->ground + (ptrdiff_t)row * WINDOW + first,
+               (const float *)entry->value + (ptrdiff_t)(row - top) * PATCH + (first - left),
+               count * sizeof(float));
+    }
+    eco_cache_unpin(worker->request->world->cache, entry);
+}
+
+static const void *draw_chart(eco_worker *worker, const eco_cell *cell, eco_arena *arena) {
+    float *ground = ECO_TAKE(worker->scratch, float, (size_t)WINDOW *WINDOW);
     window view = {cell->node->stream, cell->column * SIDE - MARGIN, cell->row * SIDE - MARGIN,
                    ground, ECO_CLEAR(worker->scratch, step, (size_t)WINDOW * WINDOW)};
     offset *chart = ECO_TAKE(arena, offset, (size_t)SIDE * SIDE);
@@ -94,15 +134,8 @@ static const void *draw_chart(eco_worker *worker, const eco_cell *cell, eco_aren
         eco_worker_starved(worker);
         return NULL;
     }
-    double x[WINDOW];
-    double z[WINDOW];
-    for (int i = 0; i < WINDOW; i++) {
-        x[i] = ((double)(view.column + i) + 0.5) * eco_chart_pitch(plan);
-        z[i] = ((double)(view.row + i) + 0.5) * eco_chart_pitch(plan);
-    }
-    eco_batch batch = eco_batch_grid(WINDOW, x, WINDOW, z);
-    eco_demand demand = {1, &cell->node->inputs[0].source, &ground, cell->node->rank};
-    if (!eco_evaluate(worker, &demand, &batch, NULL)) {
+    if (!eco_worker_loop(worker, cell->node->rank, NULL, (size_t)PATCHES * PATCHES, copy_patch,
+                         &view)) {
         return NULL;
     }
     const eco_node *charged = eco_worker_charge(worker, cell->node);

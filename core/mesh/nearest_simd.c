@@ -29,8 +29,29 @@ ECO_INLINE uint32_t claim(const eco_mesh *mesh, uint32_t *site, wide x, double z
     return run;
 }
 
+/* Cells are convex, so a site that has both ends of a row has all of it. Steps `*site` on to the
+ * first position's. */
+ECO_INLINE bool claims_row(const eco_mesh *mesh, uint32_t *site, row line) {
+    wide ends = line.x[line.count - 1] - (wide){0};
+    ends[0] = line.x[0];
+    for (;;) {
+        uint32_t next = *site;
+        uint32_t run = claim(mesh, &next, ends, line.z);
+        if (run > 0 || next == *site) {
+            return run == WIDTH;
+        }
+        *site = next;
+    }
+}
+
 ECO_INLINE void scan_sites(const eco_mesh *mesh, const eco_located *out, row line) {
     uint32_t site = line.site;
+    if (line.count > (size_t)4 * WIDTH && claims_row(mesh, &site, line)) {
+        for (size_t i = 0; i < line.count; i += WIDTH) {
+            store_copies(out->nearest + line.index + i, site);
+        }
+        return;
+    }
     for (size_t i = 0; i < line.count;) {
         uint32_t owner = site;
         uint32_t run = claim(mesh, &site, load_wide(line.x + i), line.z);

@@ -11,21 +11,25 @@ eco_light eco_light_of(const eco_value *with) {
                        eco_rgb_scale(eco_rgb_load(&eco_get(with, "shadow")->color), 1 / 255.0F)};
 }
 
-static size_t count_below(const double *centres, size_t count, double limit) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (centres[middle] < limit) {
-            low = middle + 1;
-        } else {
-            count = middle;
-        }
+/* Pixels are evenly spaced, so only rounding can make the guess miss. */
+static size_t count_below(const double *centres, size_t count, double per_metre, double limit) {
+    double guess = (limit - centres[0]) * per_metre + 1;
+    guess = guess > 0 ? guess : 0;
+    size_t below = (size_t)(int64_t)(guess < (double)count ? guess : (double)count);
+    while (below > 0 && centres[below - 1] >= limit) {
+        below--;
     }
-    return low;
+    while (below < count && centres[below] < limit) {
+        below++;
+    }
+    return below;
 }
 
 eco_pixel_span eco_pixels_between(const double *centres, size_t count, double low, double high) {
-    return (eco_pixel_span){count_below(centres, count, low), count_below(centres, count, high)};
+    double span = centres[count - 1] - centres[0];
+    double per_metre = span > 0 ? (double)(count - 1) / span : 0;
+    return (eco_pixel_span){count_below(centres, count, per_metre, low),
+                            count_below(centres, count, per_metre, high)};
 }
 
 ECO_PLUGIN("draw", .stages = ECO_STAGES(&eco_shade_step, &eco_wireframe_stage, &eco_stroke_stage));
