@@ -13,6 +13,7 @@
 /* What the rivers have left on a vector of positions. */
 typedef struct traces {
     floats edge;  /* m to the nearest water's edge, below 0 within it */
+    floats claim; /* the same for a bed of its line's width, which has no bulge to overreach */
     floats level; /* of that water */
     floats depth;
     floats bank;  /* from 0 at the water's edge to 1 where the ground is left alone */
@@ -30,8 +31,10 @@ typedef struct segment {
     float south;
     float length;
     float level[2];
+    float half_width; /* of the line */
     float radius[2];
     float depth[2];
+    float bar[2]; /* how much narrower the water is on the right; below 0, on the left */
 } segment;
 
 ECO_INLINE floats clamp(floats values, float low, float high) {
@@ -51,8 +54,10 @@ ECO_INLINE floats smoothstep(float from, float to, floats values) {
 }
 
 ECO_INLINE traces blank_traces(void) {
-    return (traces){
-        .edge = spread(BEYOND_REACH), .bank = spread(1), .floor = spread(-BEYOND_REACH)};
+    return (traces){.edge = spread(BEYOND_REACH),
+                    .claim = spread(BEYOND_REACH),
+                    .bank = spread(1),
+                    .floor = spread(-BEYOND_REACH)};
 }
 
 /* ---- Traces ---------------------------------------------------------------------------------- */
@@ -74,12 +79,18 @@ ECO_INLINE void trace_vector(const segment *part, float least_bank, floats east,
     east -= share * part->east;
     south -= share * part->south;
     floats radius = between(part->radius, share);
-    floats edge = square_root(east * east + south * south) - radius;
-    floats bank = clamp(edge / (least_bank + ECO_BANK_RADII * radius), 0, 1);
-    edge = pick(bank < 1, edge, spread(BEYOND_REACH));
+    floats distance = square_root(east * east + south * south);
+    floats outside = distance - radius;
+    floats bank = clamp(outside / (least_bank + ECO_BANK_RADII * radius), 0, 1);
+    /* Inside a bend, part of the bed is a dry bar. */
+    floats right = (south * part->east - east * part->south) * inverse_length;
+    floats bar = lesser(greater(right * between(part->bar, share), spread(0)), radius);
+    floats edge = pick(bank < 1, outside + bar, spread(BEYOND_REACH));
+    floats claim = pick(bank < 1, distance - part->half_width, spread(BEYOND_REACH));
 
     floats level = greater(between(part->level, share), spread(part->level[1]));
-    out->level = pick(edge < out->edge, level, out->level);
+    out->level = pick(claim < out->claim, level, out->level);
+    out->claim = lesser(claim, out->claim);
     out->edge = lesser(edge, out->edge);
     out->bank = lesser(bank, out->bank);
 
@@ -88,7 +99,7 @@ ECO_INLINE void trace_vector(const segment *part, float least_bank, floats east,
 
     /* Here and below, carrying the slope on past the ends lets neighbouring segments agree. */
     floats upstream = greater(along - ECO_BANK_TOP * inverse_length, spread(0));
-    floats beyond = clamp(edge - ECO_BANK_TOP, 0, 1e15F);
+    floats beyond = pick(bank < 1, greater(outside - ECO_BANK_TOP, spread(0)), spread(1e15F));
     out->floor = greater(between(part->level, upstream) - 0.5F * beyond * beyond, out->floor);
 
     floats closeness = (1 - bank) / (bank + 0.03F);
@@ -111,9 +122,15 @@ static void trace_window(const eco_canvas *canvas, segment part, float least_ban
     }
 }
 
+ECO_INLINE float bar_of(float bend) {
+    return eco_clamp(5 * bend, -1.6F, 1.6F);
+}
+
 static void trace_segment(const eco_canvas *canvas, const eco_channels *channels,
                           const float *radii, size_t i, traces *all) {
     const eco_shapes *rivers = channels->rivers;
+    const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
+    const float *bends = rivers->attributes[ECO_RIVER_BEND];
     float scale = eco_shaping_scale(channels->rules, channels->spacing);
     double margin = eco_bank_margin(scale, eco_max(radii[i], radii[i + 1]));
     eco_window window;
@@ -128,25 +145,31 @@ static void trace_segment(const eco_canvas *canvas, const eco_channels *channels
                     .south = south,
                     .length = eco_max(sqrtf(east * east + south * south), 1e-3F),
                     .level = {rivers->height[i], rivers->height[i + 1]},
+                    .half_width = widths[i] / 2,
                     .radius = {radii[i], radii[i + 1]},
-                    .depth = {eco_river_depth(2 * radii[i]), eco_river_depth(2 * radii[i + 1])}};
+                    .depth = {eco_river_depth(2 * radii[i]), eco_river_depth(2 * radii[i + 1])},
+                    .bar = {bar_of(bends[i]), bar_of(bends[i + 1])}};
     trace_window(canvas, part, eco_least_bank(scale), window, all);
 }
 
-/* Half the bed's width at each vertex. */
+/* Half the bed's width at each vertex. Bends are wider than the reaches between them. */
 static void find_radii(const eco_channels *channels, float *radii) {
     const eco_shapes *rivers = channels->rivers;
     const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
+    const float *bends = rivers->attributes[ECO_RIVER_BEND];
     eco_noise noise = eco_noise_defaults();
     noise.stream = eco_hash_name(channels->rules->stream, "banks");
     noise.wavelength = 4 * channels->spacing;
-    noise.octaves = 2;
+    noise.octaves = 3;
+    noise.gain = 0.65;
     noise.period_x = channels->rules->period_x;
     noise.period_z = channels->rules->period_z;
     eco_batch vertices = eco_batch_points(rivers->count, rivers->x, rivers->z);
     eco_noise_sample(&noise, &vertices, radii);
     for (size_t i = 0; i < rivers->count; i++) {
-        radii[i] = widths[i] / 2 * (1 + ECO_UNEVENNESS * radii[i]);
+        float fullness =
+            eco_min(0.85F + 0.4F * radii[i] + 0.15F * fabsf(bar_of(bends[i])), ECO_WIDEST_BED);
+        radii[i] = widths[i] / 2 * fullness;
     }
 }
 
@@ -192,10 +215,12 @@ ECO_INLINE floats lift(floats height, floats target, floats share) {
     return pick((height < target) & (share > 0), target - (target - height) * (1 - share), height);
 }
 
-/* Dry ground beside a river: a lip at the water, and from there a slope to the land as it was. */
+/* Dry ground beside a river: a lip at the water, which is low as far as a bar reaches, and from
+ * there a slope to the land as it was. */
 ECO_INLINE floats shape_bank(floats ground, const traces *trace) {
     floats level = greater(trace->weighted_level / (trace->weight + 1e-30F), spread(0));
-    floats lip = clamp(lesser(0.4F * trace->edge, ground - level), 0, 0.6F);
+    floats bar = 0.06F + 0.003F * trace->edge + 14 * trace->bank;
+    floats lip = clamp(lesser(lesser(0.4F * trace->edge, bar), ground - level), 0, 0.6F);
     floats rest = 1 - trace->bank;
     /* A cut starts steeply at the water, but an embankment has a level top. */
     floats moved = pick(ground > level, rest * rest, s_curve(rest));

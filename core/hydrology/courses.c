@@ -4,7 +4,7 @@
 
 enum {
     LEAST_SITES = 5, /* a shorter brook would be a barb on its trunk */
-    MOST_STEPS_OFFSHORE = 12
+    MOST_STEPS_OFFSHORE = 32
 };
 
 /* A course that waits to be traced. */
@@ -61,29 +61,42 @@ static bool find_mouths(tracing *work) {
     return true;
 }
 
-/* Lists `site` and, if it is wet, the way from it down to open water; returns how many. An inlet
- * can be narrower than its river, which must not end in a waist. */
+static bool is_listed(const uint32_t *sites, size_t count, uint32_t site) {
+    while (count > 0 && sites[count - 1] != site) {
+        count--;
+    }
+    return count > 0;
+}
+
+/* Lists `site` and, if it is wet, the way from it to open water, or failing that to the first deep;
+ * returns how many. An inlet can be narrower than its river, which must not end in a waist. */
 static size_t wade_out(tracing *work, uint32_t site, uint32_t *sites) {
     const eco_water_job *job = work->job;
     const float *height = job->land->height;
-    size_t count = 0;
-    sites[count++] = site;
+    size_t count = 1;
+    size_t descent = 1;
+    sites[0] = site;
     while (eco_is_wet(job, site) && count <= MOST_STEPS_OFFSHORE) {
-        uint32_t deepest = site;
+        uint32_t deepest = ECO_NO_INDEX;
         bool open = true;
         eco_ring_move(&work->ring, site);
         for (size_t k = 0; k < work->ring.count; k++) {
             uint32_t other = work->ring.sites[k];
             bool same = job->still[other] == job->still[site];
-            deepest = same && height[other] < height[deepest] ? other : deepest;
+            bool deeper = deepest == ECO_NO_INDEX || height[other] < height[deepest];
+            deepest = same && deeper && !is_listed(sites, count, other) ? other : deepest;
             open = open && same;
         }
-        if (open || deepest == site || (job->graph->flags[deepest] & ECO_SITE_FIXED)) {
+        if (open) {
+            return count;
+        }
+        if (deepest == ECO_NO_INDEX || (job->graph->flags[deepest] & ECO_SITE_FIXED)) {
             break;
         }
+        descent += descent == count && height[deepest] < height[site];
         sites[count++] = site = deepest;
     }
-    return count;
+    return descent;
 }
 
 /* Sets `*site` to its largest donor that is a river, if any, and queues the others. */

@@ -20,6 +20,8 @@ enum {
 
 /* m: over which the ground is stretched to meet a region's border. */
 #define BORDER_REACH 900.0
+/* m: coarser cells are bent further, which gathers parallel valleys into branching ones. */
+#define GATHERING 56
 /* m²: ground with no way out that is this large has its lowest point halved. */
 #define SINK_AREA 2e6F
 
@@ -179,9 +181,11 @@ static void refine_tile(const refinement *step, const eco_batch *tile, size_t fi
     double z[TILE];
     sample_noise(eco_hash(step->stream, 0), 13.1 * cell, tile, east);
     sample_noise(eco_hash(step->stream, 1), 14.3 * cell, tile, south);
+    float reach =
+        (float)cell * fine->erosion->roughness * eco_clamp((float)cell / GATHERING, 1, 2.3F);
     for (size_t row = 0, i = 0; row < tile->rows; row++, i += tile->columns) {
-        bend_row((float)cell * fine->erosion->roughness, fine->uplift + first + row * stride,
-                 east + i, south + i, tile, row, x + i, z + i);
+        bend_row(reach, fine->uplift + first + row * stride, east + i, south + i, tile, row, x + i,
+                 z + i);
     }
     float coarse[TILE];
     float bumps[TILE];

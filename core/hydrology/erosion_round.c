@@ -243,7 +243,7 @@ static void cut(const void *context, size_t first, size_t end) {
     }
 }
 
-/* Rock creeps less than soil, and streams keep their beds. */
+/* Rock creeps less than soil, though it weathers on crests, and streams keep their beds. */
 ECO_KERNEL(creep_sites,
            (const eco_terrain *terrain, size_t first, size_t count, const survey *seen,
             float *restrict crept),
@@ -256,7 +256,8 @@ ECO_KERNEL(creep_sites,
     float most = eco_min(terrain->erosion->creep * terrain->erosion->creep * per_site, 1);
 
     for (size_t i = 0; i < count; i++) {
-        float softness = eco_mix(1, 0.25F, eco_ruggedness(uplift[i]));
+        float softness =
+            eco_mix(1, seen->means[i] < relief[i] ? 0.5F : 0.25F, eco_ruggedness(uplift[i]));
         float share = most * softness / (1 + 0.02F * flow[i] * per_site);
         float moved = eco_max(eco_mix(relief[i], seen->means[i], share), ECO_LEAST_DROP);
         crept[i] = eco_is_erodible(flags[i], relief[i]) ? moved : relief[i];
@@ -319,6 +320,31 @@ bool eco_terrain_round(eco_terrain *terrain, uint64_t stream, eco_arena *scratch
     return true;
 }
 
+/* Goes from -1/4 up to 1/4 and back once a turn, with a slope that goes straight from 2 to -2. */
+ECO_INLINE float undulate(float turns) {
+    float phase = turns - floorf(turns) - 0.5F;
+    return phase * (2 - 4 * fabsf(phase));
+}
+
+/* Hard beds stand as cliffs and soft ones wear back to benches. The beds arch with the uplift, and
+ * two series of them overlap, so that no two are alike. */
+ECO_KERNEL(expose_beds,
+           (float thickness, size_t count, const uint8_t *flags, const float *uplift,
+            float *restrict relief),
+           (thickness, count, flags, uplift, relief)) {
+    for (size_t i = 0; i < count; i++) {
+        float level = relief[i] / thickness;
+        float arch = 0.3F * eco_clamp(uplift[i], 0, 10);
+        float shift = 0.22F * undulate(level + arch) + 0.42F * undulate(0.37F * level);
+        shift *= thickness * eco_ruggedness(2 * uplift[i]) * eco_min(level, 1);
+        relief[i] += eco_is_erodible(flags[i], relief[i]) ? shift : 0;
+    }
+}
+
 void eco_terrain_finish(eco_terrain *terrain) {
+    if (terrain->erosion->beds > 0) {
+        expose_beds(eco_max(terrain->erosion->beds, 1), terrain->graph->count,
+                    terrain->graph->flags, terrain->uplift, terrain->relief);
+    }
     eco_go_upstream(&terrain->parts, terrain->parallel, fill_pits, terrain);
 }

@@ -57,7 +57,7 @@ ECO_INLINE float eco_ruggedness(float uplift) {
 bool eco_terrain_prepare(eco_terrain *terrain, eco_arena *scratch);
 /* May move `relief` to another array. */
 bool eco_terrain_round(eco_terrain *terrain, uint64_t stream, eco_arena *scratch);
-/* Fills the pits that the last round's creep left in its valleys. */
+/* Exposes the beds of rock, and fills the pits that they and creep left in the valleys. */
 void eco_terrain_finish(eco_terrain *terrain);
 
 #endif

@@ -6,6 +6,9 @@ enum {
     EASING_STEPS = 2 /* site spacings */
 };
 
+/* m: even a rill runs this far below the ground. */
+#define LEAST_FREEBOARD 0.35F
+
 static void place_probes(const eco_shapes *rivers, size_t line, double *x, double *z) {
     const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
     size_t first = rivers->first[line];
@@ -43,7 +46,7 @@ static bool sink_into_ground(const eco_water_job *job) {
         const float *probes = ground + PROBES * i;
         float bank = eco_max(eco_min(probes[0], probes[2]), probes[1] - widths[i] / 2);
         float lowest = eco_min(rivers->height[i], eco_min(bank, probes[1]));
-        rivers->height[i] = lowest - eco_river_depth(widths[i]) / 2;
+        rivers->height[i] = lowest - eco_max(eco_river_depth(widths[i]) / 2, LEAST_FREEBOARD);
     }
     return ground != NULL;
 }
@@ -60,12 +63,6 @@ static void find_lower_limits(const eco_water_job *job, size_t line, float *limi
     for (size_t i = first[0]; i < first[1]; i++) {
         limits[i] = i - first[0] < course->held ? lake : limit;
     }
-}
-
-static float step_length(const eco_shapes *rivers, size_t vertex) {
-    double east = rivers->x[vertex + 1] - rivers->x[vertex];
-    double south = rivers->z[vertex + 1] - rivers->z[vertex];
-    return (float)sqrt(east * east + south * south);
 }
 
 static void run_downhill(const eco_water_job *job, size_t line, const float *limits) {
@@ -104,7 +101,7 @@ static void meet_mouth(const eco_water_job *job, size_t line, const float *limit
     levels[vertex] = mouth;
     for (float along = 0; vertex > first && along < end; vertex--) {
         float own = levels[vertex - 1];
-        along += own > mouth ? step_length(job->rivers, vertex - 1) : 0;
+        along += own > mouth ? eco_step_length(job->rivers, vertex - 1) : 0;
         float eased = eco_min(eco_mix(mouth, own, eco_smoothstep(flat, end, along)), own);
         levels[vertex - 1] = eco_max(eased, eco_max(levels[vertex], limits[vertex - 1]));
     }

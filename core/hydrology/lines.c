@@ -1,28 +1,20 @@
 /* Smooth lines from paths of sites: relaxed, run through a cubic B-spline, and set meandering. The
  * heights that they get here are the valley floor's. */
-#include "hydrology/waters.h"
-
-#include <ecotone/hash.h>
+#include "hydrology/lines.h"
 
 enum {
     SMOOTHING_ROUNDS = 12,
-    JUNCTION_STEPS = 8, /* how far from its site, in steps of a path, a tributary may join */
-    SPRING_STEPS = 6    /* over which a brook swells to its full width */
+    SPRING_STEPS = 24 /* over which a brook swells to its full width */
 };
 
-/* Where each of a point's values lies, so that all are smoothed alike. */
-enum { X, Z, HEIGHT, WIDTH, SHORE, FREEDOM, VALUES };
-
-typedef struct point {
-    double at[VALUES];
-} point;
+typedef eco_valley_point point;
 
 typedef struct drawing {
     eco_water_job *job;
     size_t knot_count;
     point *knots; /* with room for one more at each end */
-    size_t count;
-    point *points;
+    eco_valley valley;
+    eco_junctions junctions;
 } drawing;
 
 /* 1 on level ground, where a river can go anywhere, and near 0 between steep slopes. */
@@ -69,7 +61,8 @@ static void place_knots(drawing *work, const eco_course *course) {
     for (size_t i = 0; i < count; i++) {
         uint32_t site = path[count - 1 - i];
         width = i + 1 < count && !eco_is_wet(job, site) ? width_at(job, site) : width;
-        double swell = leaves_lake || i >= SPRING_STEPS ? 1 : 0.3 + 0.7 * (double)i / SPRING_STEPS;
+        double swell =
+            leaves_lake || i >= SPRING_STEPS ? 1 : 0.12 + 0.88 * (double)i / SPRING_STEPS;
         shore = leave_shore(job, site, job->still[path[count - 1]], shore);
         work->knots[i] =
             (point){{eco_site_x(job->graph, site), eco_site_z(job->graph, site),
@@ -131,7 +124,7 @@ static void subdivide(drawing *work) {
         knots[last + 1].at[v] = 2 * knots[last].at[v] - knots[last - 1].at[v];
     }
     uint32_t pieces = work->job->pieces;
-    work->count = last * pieces + 1;
+    work->valley.count = last * pieces + 1;
     for (size_t piece = 0; piece < pieces; piece++) {
         double t = (double)piece / pieces;
         double weights[] = {(1 - t) * (1 - t) * (1 - t) / 6, (1 + 3 * t * (1 + t * (1 - t))) / 6,
@@ -139,89 +132,15 @@ static void subdivide(drawing *work) {
         for (size_t i = 0; i < last; i++) {
             const point *own = &knots[i];
             for (size_t v = 0; v < VALUES; v++) {
-                work->points[i * pieces + piece].at[v] = own->at[v] +
-                                                         weights[0] * (own[-1].at[v] - own->at[v]) +
-                                                         weights[1] * (own[1].at[v] - own->at[v]) +
-                                                         weights[2] * (own[2].at[v] - own->at[v]);
+                work->valley.points[i * pieces + piece].at[v] =
+                    own->at[v] + weights[0] * (own[-1].at[v] - own->at[v]) +
+                    weights[1] * (own[1].at[v] - own->at[v]) +
+                    weights[2] * (own[2].at[v] - own->at[v]);
             }
         }
     }
-    work->points[0] = knots[0];
-    work->points[work->count - 1] = knots[last];
-}
-
-/* The swing at the apex of a bend, to the left and right in turn. */
-static double apex(uint64_t stream, uint64_t bend) {
-    double size = 0.15 + 0.85 * eco_hash_unit(eco_hash(stream, 2 * bend));
-    return bend % 2 ? size : -size;
-}
-
-/* Writes the points as vertices, moved sideways by bends of chance size and length. A pair of bends
- * is about eleven widths long, as in real rivers. */
-static void meander(const drawing *work, uint64_t stream, size_t first) {
-    const eco_water_job *job = work->job;
-    eco_shapes *rivers = job->rivers;
-    double step = 1.1 * job->spacing / job->pieces;
-    size_t last = work->count - 1;
-    double phase = 0;
-    for (size_t i = 0; i <= last; i++) {
-        const double *at = work->points[i].at;
-        double span = eco_max((float)(5.5 * at[WIDTH] / step), 7); /* vertices from apex to apex */
-        uint64_t bend = (uint64_t)phase;
-        double share = eco_smoothstep(0, 1, (float)(phase - (double)bend));
-        double swing = apex(stream, bend) * (1 - share) + apex(stream, bend + 1) * share;
-        phase += (0.55 + 0.9 * eco_hash_unit(eco_hash(stream, 2 * bend + 1))) / span;
-
-        /* The direction is taken over a whole bend, so that a sharp turn does not become a loop. */
-        size_t half = (size_t)(span / 2);
-        const double *behind = work->points[i > half ? i - half : 0].at;
-        const double *ahead = work->points[i + half < last ? i + half : last].at;
-        float from_end = (float)(i < last - i ? i : last - i);
-        swing *= 0.27 * job->rules->meander * at[FREEDOM] * span / (2 * (double)half) *
-                 eco_smoothstep(0, 1.5F * (float)span, from_end);
-        rivers->x[first + i] = at[X] - swing * (ahead[Z] - behind[Z]);
-        rivers->z[first + i] = at[Z] + swing * (ahead[X] - behind[X]);
-    }
-}
-
-/* The trunk's vertex that stands for the site at which the course joins it. */
-static uint32_t vertex_of_confluence(const eco_water_job *job, const eco_course *course) {
-    const eco_course *trunk = &job->courses[course->trunk];
-    const uint32_t *first = job->rivers->first + course->trunk;
-    uint32_t steps = trunk->first_site + trunk->site_count - 1 - course->confluence;
-    uint32_t vertex = first[0] + steps * job->pieces;
-    return vertex < first[1] ? vertex : first[1] - 1;
-}
-
-/* Ends a tributary where it first touches its trunk, so that it neither crosses nor runs beside it.
- * Returns the number of its vertices. */
-static size_t join_trunk(const eco_water_job *job, eco_course *course, size_t first, size_t count) {
-    eco_shapes *rivers = job->rivers;
-    const float *widths = rivers->attributes[ECO_RIVER_WIDTH];
-    const uint32_t *trunk = rivers->first + course->trunk;
-    uint32_t window = JUNCTION_STEPS * job->pieces;
-    uint32_t from = course->junction > trunk[0] + window ? course->junction - window : trunk[0];
-    uint32_t to = course->junction + window < trunk[1] ? course->junction + window : trunk[1];
-    double touch = widths[course->junction] / 2 + job->spacing / (float)job->pieces;
-    double least = touch * touch;
-    size_t end = first + (count > window ? count - window : 1);
-    for (bool touched = false; end + 1 < first + count; end++) {
-        for (uint32_t vertex = from; vertex < to; vertex++) {
-            double east = rivers->x[vertex] - rivers->x[end];
-            double south = rivers->z[vertex] - rivers->z[end];
-            if (east * east + south * south < least) {
-                least = east * east + south * south;
-                course->junction = vertex;
-                touched = true;
-            }
-        }
-        if (touched) {
-            break;
-        }
-    }
-    rivers->x[end] = rivers->x[course->junction];
-    rivers->z[end] = rivers->z[course->junction];
-    return end + 1 - first;
+    work->valley.points[0] = knots[0];
+    work->valley.points[work->valley.count - 1] = knots[last];
 }
 
 static void write_attributes(const drawing *work, eco_course *course, size_t first, size_t count) {
@@ -231,7 +150,7 @@ static void write_attributes(const drawing *work, eco_course *course, size_t fir
     bool on_sill = eco_is_wet(job, eco_source_of(job, course));
     float width = 0;
     for (size_t i = 0; i < count; i++) {
-        const double *at = work->points[i].at;
+        const double *at = work->valley.points[i].at;
         width = eco_max(width, (float)at[WIDTH]);
         widths[first + i] = width;
         ends[first + i] = course->ends;
@@ -241,7 +160,7 @@ static void write_attributes(const drawing *work, eco_course *course, size_t fir
     }
 }
 
-static void draw_line(drawing *work, size_t line) {
+static bool draw_line(drawing *work, size_t line) {
     const eco_water_job *job = work->job;
     eco_course *course = &job->courses[line];
     eco_shapes *rivers = job->rivers;
@@ -250,7 +169,7 @@ static void draw_line(drawing *work, size_t line) {
     if (course->ends == ECO_ENDS_EDGE) {
         run_to_edge(job, mouth);
     } else if (course->ends == ECO_ENDS_RIVER) {
-        course->junction = vertex_of_confluence(job, course);
+        course->junction = eco_vertex_of_confluence(job, course);
         mouth->at[X] = rivers->x[course->junction];
         mouth->at[Z] = rivers->z[course->junction];
     } else {
@@ -259,12 +178,16 @@ static void draw_line(drawing *work, size_t line) {
     relax(work->knots, work->knot_count);
     subdivide(work);
     size_t first = rivers->count;
-    meander(work, eco_hash(job->rules->stream, eco_source_of(job, course)), first);
-    size_t count =
-        course->ends == ECO_ENDS_RIVER ? join_trunk(job, course, first, work->count) : work->count;
+    work->valley.course = course;
+    if (!eco_meander(job, &work->valley)) {
+        return false;
+    }
+    size_t count = eco_join(&work->junctions, &work->valley, course);
     write_attributes(work, course, first, count);
     rivers->count += count;
     rivers->first[line + 1] = (uint32_t)rivers->count;
+    eco_measure_bends(rivers, line);
+    return true;
 }
 
 /* Adds a vertex `share` of the way from one site to another, with the flow of the site `fed`. */
@@ -306,18 +229,19 @@ static void follow_edges(const eco_water_job *job, size_t line) {
     }
     job->rivers->first[line + 1] = (uint32_t)job->rivers->count;
     if (course->ends == ECO_ENDS_RIVER) {
-        course->junction = vertex_of_confluence(job, course);
+        course->junction = eco_vertex_of_confluence(job, course);
     }
 }
 
 static eco_shapes *allocate_lines(eco_arena *arena, size_t vertices, size_t lines) {
-    eco_shapes shapes = {
-        .x = ECO_TAKE(arena, double, vertices),
-        .z = ECO_TAKE(arena, double, vertices),
-        .height = ECO_TAKE(arena, float, vertices),
-        .attributes = {ECO_TAKE(arena, float, vertices), ECO_TAKE(arena, eco_label, vertices)},
-        .line_count = lines,
-        .first = ECO_CLEAR(arena, uint32_t, lines + 1)};
+    eco_shapes shapes = {.x = ECO_TAKE(arena, double, vertices),
+                         .z = ECO_TAKE(arena, double, vertices),
+                         .height = ECO_TAKE(arena, float, vertices),
+                         .attributes = {ECO_TAKE(arena, float, vertices),
+                                        ECO_TAKE(arena, eco_label, vertices),
+                                        ECO_CLEAR(arena, float, vertices)},
+                         .line_count = lines,
+                         .first = ECO_CLEAR(arena, uint32_t, lines + 1)};
     return eco_arena_copy(arena, &shapes, 1, 1, sizeof shapes);
 }
 
@@ -354,9 +278,10 @@ bool eco_draw_lines(eco_water_job *job) {
     if (eco_arena_failed(job->arena)) {
         return false;
     }
-    drawing work = {.job = job, .knots = knots + 1, .points = points};
-    for (size_t line = 0; line < job->course_count; line++) {
-        draw_line(&work, line);
+    drawing work = {.job = job, .knots = knots + 1, .valley.points = points};
+    bool done = eco_prepare_junctions(&work.junctions, job, job->path_length * job->pieces);
+    for (size_t line = 0; done && line < job->course_count; line++) {
+        done = draw_line(&work, line);
     }
-    return true;
+    return done;
 }

@@ -256,7 +256,7 @@ const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules 
 
 double eco_channel_margin(const eco_water_rules *rules, float spacing) {
     return eco_bank_margin(eco_shaping_scale(rules, spacing),
-                           rules->max_width / 2 * (1 + ECO_UNEVENNESS));
+                           rules->max_width / 2 * ECO_WIDEST_BED);
 }
 
 bool eco_cut_channels(const eco_channels *channels, const eco_batch *batch,

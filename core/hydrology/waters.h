@@ -18,8 +18,8 @@
 #define ECO_BANK_TOP 2.0F
 /* A bank is eco_least_bank wide, and this many of the river's half widths more. */
 #define ECO_BANK_RADII 1.5F
-/* The most by which a bed is wider or narrower than its line says, so that it is no canal. */
-#define ECO_UNEVENNESS 0.25F
+/* A bed narrows and widens, so that it is no canal: at most to this many of its line's widths. */
+#define ECO_WIDEST_BED 1.15F
 
 #define ECO_DRY (-1.0F)
 #define ECO_NO_INDEX UINT32_MAX
@@ -44,14 +44,21 @@ ECO_INLINE double eco_bank_margin(float spacing, float radius) {
     return 1.01 * (eco_least_bank(spacing) + (1 + ECO_BANK_RADII) * radius);
 }
 
+/* m: from a vertex to the next. */
+ECO_INLINE float eco_step_length(const eco_shapes *rivers, size_t vertex) {
+    double east = rivers->x[vertex + 1] - rivers->x[vertex];
+    double south = rivers->z[vertex + 1] - rivers->z[vertex];
+    return (float)sqrt(east * east + south * south);
+}
+
 /* A river between its source and its mouth. */
 typedef struct eco_course {
     uint32_t first_site; /* in `paths`, where it is listed from its mouth upstream */
     uint32_t site_count;
     eco_label ends;
-    uint32_t trunk;      /* the earlier course that it joins, or ECO_NO_INDEX */
+    uint32_t trunk;      /* the earlier course that its path joins, or ECO_NO_INDEX */
     uint32_t confluence; /* where in `paths` the trunk has the site at which it does */
-    uint32_t junction;   /* the trunk's vertex on which its line ends */
+    uint32_t junction;   /* the earlier vertex on which its line ends */
     uint32_t held; /* how many of its first vertices stay at the level of a lake that it leaves */
 } eco_course;
 

@@ -56,41 +56,60 @@ worlds:
         with:
           lua: >
             math.max(mass + 0.22 * noise("coast", 2200, 5),
-                     0.3 * noise("islands", 1900, 4) + 0.35 * math.min(mass, -0.1) - 0.055)
+                     0.3 * noise("islands", 1900, 4) + 0.35 * math.min(mass, -0.1) - 0.035)
             - 0.3 * math.smoothstep(0.85, 1.05, edge)
 
-      # Harder and softer rock, times: plains, foothills, ranges and lone hills. Ranges are cubed to
-      # leave room for plains, and split by passes; 1.2 puts the highest peak near 1200 m.
+      # Harder and softer rock, times: plains, foothills, downs, ranges and lone hills. Streams
+      # gather in the soft rock, and the hard stands out as shoulders. Ranges are cubed to leave
+      # room for plains, and split by passes; 1.22 puts the highest peak near 1250 m.
       - name: uplift
         use: formula
         out: uplift
         with:
           lua: >
-            (1 + 0.6 * noise("rock", 1300, 2)) * (0.01 + 0.06 * ranges * ranges
-              + 1.2 * ranges * ranges * ranges * (0.25 + 0.75 * math.smoothstep(0, 0.2, land))
+            0.005 + (1.1 + math.clamp(2.2 * noise("rock", 1000, 2), -0.75, 0.8))
+            * (0.009 + 0.06 * ranges * ranges
+              + 0.03 * math.smoothstep(-0.05, 0.5, noise("downs", 1900, 2))
+              + 1.22 * ranges * ranges * ranges * (0.1 + 0.9 * math.smoothstep(0, 0.25, land))
                 * (0.25 + 0.75 * math.smoothstep(0, 0.22, math.abs(noise("passes", 3600, 2))))
               + 0.2 * math.smoothstep(0.05, 0.9, noise("hills", 3500, 3)))
-      - name: shape               # the land before erosion; a shelf, then the deep at -200 m
+      # The land before erosion, and the sea floor: shallows, a shelf, then the deep at -200 m. It
+      # has no kink at the coast, where the coarse sites below would show.
+      - name: shape
         use: formula
         out: height
         with:
           lua: >
-            land > 0 and land / (0.06 + land) * (60 + 55 * noise("swells", 2000, 3) + 1000 * uplift)
-            or 30 * land / (0.12 - land)
-               - 175 * math.smoothstep(0.05, -0.25, mass) * math.smoothstep(-0.01, -0.22, land)
+            17 * land / (0.05 + math.abs(land))
+            + math.smoothstep(0, 0.15, land) * (38 + 47 * noise("swells", 2000, 3))
+            + math.smoothstep(0.02, 0.22, land) * 780 * uplift
+            - math.smoothstep(0, -0.14, land)
+              * (22 * math.smoothstep(0.2, -0.05, mass) + 165 * math.smoothstep(0, -0.4, mass))
       # Neither holds anything finer than 64 m, so each is worked out on a sixteenth of the sites.
       - {name: coarse_uplift, use: resample, in: uplift, out: uplift, sites: {grid: 256}}
       - {name: coarse_shape, use: resample, in: height, out: height, sites: {grid: 256}}
 
-      # Rivers cut down to a sea 7 m lower than today's, which has drowned their mouths. The stages
+      - name: coves               # shoals, from which erosion raises points and skerries
+        use: formula
+        out: height
+        with:
+          lua: >
+            height + 6 * noise("coves", 210, 3) * math.smoothstep(-14, -7, height)
+                       * math.smoothstep(10, 0, height)
+
+      # Rivers cut down to a sea 5 m lower than today's, which has drowned their mouths. The stages
       # below need only `height` from this one, so any other source of heights can replace it.
-      - {name: erosion, use: erosion, with: {base_level: -7}}
+      - name: erosion
+        use: erosion
+        with: {base_level: -5, least_slope: 0.42, max_slope: 1.65, hillslope_area: 700,
+               floodplain: 60, beds: 150}
       - {name: basins, use: basins, with: {share: 0.02}}   # lakes, on 2% of the land
       # Biomes go by the lie of the land, not by every bump and river bank.
       - {name: lie, use: slope, with: {step: 12}}
       - {name: exposure, use: exposure, with: {step: 56}}
       - {name: smooth_height, use: formula, out: smooth_height, with: {lua: height}}
-      - {name: gullies, use: gullies}   # what is finer than the sites, for close views
+      # What is finer than the sites, for close views. It roughens steep coasts too.
+      - {name: gullies, use: gullies, with: {floor: -6, depth: 0.38, gentle: 0.1}}
 
       # ---- Climate: a whole continent's, squeezed into 16 km ----
 
@@ -136,7 +155,7 @@ worlds:
 
       # ---- Water and life ----
 
-      - {name: rivers, use: rivers, with: {width: 12, source_area: 200000}}
+      - {name: rivers, use: rivers, with: {width: 11, widening: 0.52, source_area: 130000}}
       - name: shelter             # hollows and shady slopes keep their rain, and so their woods
         use: formula
         out: rain

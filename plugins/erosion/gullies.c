@@ -7,13 +7,17 @@ enum { RUN = 64, MOST_OCTAVES = 8, PERIOD = 1 << 16 };
 
 /* With sides as steep as the last octave's, the smallest gullies would look like fur. */
 #define FADING 0.8F
+/* Below this slope stripes spread out, or they would swirl where it turns on crests and saddles. */
+#define CREST_SLOPE 0.35F
+/* m: above the floor, over which they fade in. */
+#define FLOOR_FADE 6
 
 typedef struct settings {
     double spacing;
     int octaves;
     float depth;
     float gentle;
-    float shore;
+    float floor;
     uint32_t keys[MOST_OCTAVES];
 } settings;
 
@@ -40,12 +44,13 @@ ECO_INLINE float wave(float turns) {
     return quarter * (8 - 16 * fabsf(quarter));
 }
 
-/* Adds the stripes of one lattice point, `turns` away from it. */
+/* Adds the stripes of one lattice point, `turns` away from it. They are centred on a spot near it,
+ * which keeps them the same when the slope turns round, so that they leave no crease on a crest. */
 ECO_INLINE phasor add_stripes(phasor sum, uint32_t key, uint32_t column, uint32_t row, float turns,
-                              float weight) {
+                              const float *jitter, float weight) {
     uint32_t bits = ((column % PERIOD + row * PERIOD) ^ key) * 0x9e3779b1U;
     bits = (bits ^ (bits >> 15)) * 0x85ebca77U;
-    turns += 4 + (float)(int32_t)(bits >> 16) * 0x1p-16F;
+    turns += (float)(int32_t)bits * jitter[0] + (float)(int32_t)(bits << 12) * jitter[1];
     return (phasor){sum.cosine + weight * wave(turns), sum.sine + weight * wave(turns - 0.25F)};
 }
 
@@ -60,25 +65,26 @@ ECO_INLINE void halve(uint32_t *cell, float *within, float shift) {
 ECO_INLINE void cut_octave(ground *run, size_t i, uint32_t key, float scale) {
     float east = run->east[i];
     float south = run->south[i];
-    float per_slope = 1 / sqrtf(east * east + south * south + 1e-6F);
+    float per_slope = 1 / sqrtf(east * east + south * south + CREST_SLOPE * CREST_SLOPE);
     /* Stripes repeat along the contour. */
-    float along_x = -south * per_slope;
-    float along_z = east * per_slope;
-    float turns = run->across[i] * along_x + run->down[i] * along_z;
+    float along[] = {-south * per_slope, east * per_slope};
+    float jitter[] = {0x1p-32F * along[0], 0x1p-32F * along[1]};
+    float turns = 4 + run->across[i] * along[0] + run->down[i] * along[1];
     float right = eco_smoothstep(0, 1, run->across[i]);
     float below = eco_smoothstep(0, 1, run->down[i]);
     uint32_t column = run->columns[i];
     uint32_t row = run->rows[i];
     phasor sum = {0};
-    sum = add_stripes(sum, key, column, row, turns, (1 - right) * (1 - below));
-    sum = add_stripes(sum, key, column + 1, row, turns - along_x, right * (1 - below));
-    sum = add_stripes(sum, key, column, row + 1, turns - along_z, (1 - right) * below);
-    sum = add_stripes(sum, key, column + 1, row + 1, turns - along_x - along_z, right * below);
+    sum = add_stripes(sum, key, column, row, turns, jitter, (1 - right) * (1 - below));
+    sum = add_stripes(sum, key, column + 1, row, turns - along[0], jitter, right * (1 - below));
+    sum = add_stripes(sum, key, column, row + 1, turns - along[1], jitter, (1 - right) * below);
+    sum = add_stripes(sum, key, column + 1, row + 1, turns - along[0] - along[1], jitter,
+                      right * below);
     /* Stripes keep their depth where neighbours disagree, short of cancelling altogether. */
     float strength = run->strength[i] / sqrtf(sum.cosine * sum.cosine + sum.sine * sum.sine + 0.2F);
     run->cut[i] += strength * sum.cosine * scale;
-    run->east[i] -= strength * sum.sine * along_x;
-    run->south[i] -= strength * sum.sine * along_z;
+    run->east[i] -= strength * sum.sine * along[0];
+    run->south[i] -= strength * sum.sine * along[1];
     run->strength[i] *= FADING;
     halve(&run->columns[i], &run->across[i], 0.37F);
     halve(&run->rows[i], &run->down[i], 0.61F);
@@ -106,7 +112,7 @@ ECO_KERNEL(cut_run,
         float slope = sqrtf(run.east[i] * run.east[i] + run.south[i] * run.south[i]);
         run.strength[i] = with->depth * eco_min(slope, 1) *
                           eco_smoothstep(0.2F * with->gentle, with->gentle, slope) *
-                          eco_smoothstep(0, with->shore, height[i]);
+                          eco_smoothstep(with->floor, with->floor + FLOOR_FADE, height[i]);
         run.cut[i] = 0;
         steep |= run.strength[i] > 0;
     }
@@ -134,7 +140,7 @@ static bool prepare(eco_setup *setup, void *state) {
                        .octaves = (int)eco_number(setup->with, "octaves"),
                        .depth = (float)eco_number(setup->with, "depth"),
                        .gentle = (float)eco_number(setup->with, "gentle"),
-                       .shore = (float)eco_number(setup->with, "shore")};
+                       .floor = (float)eco_number(setup->with, "floor")};
     for (size_t octave = 0; octave < MOST_OCTAVES; octave++) {
         with->keys[octave] = (uint32_t)eco_hash(setup->stream, octave);
     }
@@ -164,7 +170,8 @@ const eco_stage eco_gullies_stage = {
     .help = "Cuts branching gullies down slopes, at scales too small to simulate",
     .kind = ECO_STAGE_FIELD,
     .inputs = ECO_PORTS({"height", ECO_FIELD, "Metres"}),
-    .outputs = ECO_PORTS({"height", ECO_FIELD, "Metres; flats and the sea floor are as they were"}),
+    .outputs = ECO_PORTS(
+        {"height", ECO_FIELD, "Metres; flats and what is below `floor` are as they were"}),
     .params = ECO_PARAMS(
         {"spacing", ECO_NUMBER, "From one of the largest gullies to the next", "60",
          "[0.1, 100000]", "m"},
@@ -172,8 +179,9 @@ const eco_stage eco_gullies_stage = {
         {"depth", ECO_NUMBER, "The slope of their sides, as a share of the hill's", "0.34",
          "[0, 1]"},
         {"gentle", ECO_NUMBER, "The slope below which they fade out", "0.05", "[0.001, 10]"},
-        {"shore", ECO_NUMBER, "The height below which they fade out, to leave the coast alone", "6",
-         "[0.001, 10000]", "m"}),
+        {"floor", ECO_NUMBER,
+         "Lower ground is left alone. Below 0, they cut coves into steep coasts", "0",
+         "[-10000, 10000]", "m"}),
     .state_size = sizeof(settings),
     .prepare = prepare,
     .run = run};

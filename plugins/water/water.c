@@ -128,13 +128,9 @@ static bool emit_lines(eco_call *call, const eco_shapes *found) {
     memcpy(lines->x, found->x, count * sizeof *lines->x);
     memcpy(lines->z, found->z, count * sizeof *lines->z);
     memcpy(lines->height, found->height, count * sizeof *lines->height);
-    memcpy(lines->attributes[ECO_RIVER_WIDTH], found->attributes[ECO_RIVER_WIDTH],
-           count * sizeof(float));
-    memcpy(lines->attributes[ECO_RIVER_END], found->attributes[ECO_RIVER_END],
-           count * sizeof(eco_label));
-    if (found->attributes[ECO_RIVER_FLOW]) {
-        memcpy(lines->attributes[ECO_RIVER_FLOW], found->attributes[ECO_RIVER_FLOW],
-               count * sizeof(float));
+    for (size_t i = 0; i <= ECO_RIVER_FLOW && found->attributes[i]; i++) {
+        memcpy(lines->attributes[i], found->attributes[i],
+               count * (i == ECO_RIVER_END ? sizeof(eco_label) : sizeof(float)));
     }
     memcpy(lines->first, found->first, (found->line_count + 1) * sizeof *lines->first);
     return true;
@@ -204,13 +200,14 @@ static const eco_stage rivers = {
         {"rain", ECO_FIELD, "Millimetres a year; without it, 1000 everywhere", ECO_OPTIONAL},
         {"springs", ECO_FIELD, "If given, rivers start only at the sites where it is above 0",
          ECO_OPTIONAL}),
-    .outputs =
-        ECO_PORTS({"rivers", ECO_LINES, "From source to mouth, at the water's surface",
-                   .attributes = ECO_PORTS(
-                       {"width", ECO_FIELD, "Metres"},
-                       {"ends", ECO_LABELS, "What the river runs into", .labels = ECO_RIVER_ENDS})},
-                  {"site_spacing", ECO_FIELD, "Metres between sites", ECO_PRIVATE, ECO_NEAREST},
-                  SITE_FIELDS(ECO_PRIVATE)),
+    .outputs = ECO_PORTS(
+        {"rivers", ECO_LINES, "From source to mouth, at the water's surface",
+         .attributes = ECO_PORTS(
+             {"width", ECO_FIELD, "Metres"},
+             {"ends", ECO_LABELS, "What the river runs into", .labels = ECO_RIVER_ENDS},
+             {"bend", ECO_FIELD, "The width over the radius of the turn; below 0 to the left"})},
+        {"site_spacing", ECO_FIELD, "Metres between sites", ECO_PRIVATE, ECO_NEAREST},
+        SITE_FIELDS(ECO_PRIVATE)),
     .params = ECO_PARAMS(
         {"source_area", ECO_NUMBER, "The ground that feeds a river's source, at 1000 mm of rain",
          "250000", "(0, 1e15]", "m²"},

@@ -42,7 +42,7 @@ biome "cliffs" {
   where = { slope = { min = 0.72 } },
   -- Forest clings to steeper ground than turf does.
   suits = function(site)
-    return steepness(site) > 1 + 0.045 * math.clamp(site.temperature, 0, 8)
+    return steepness(site) > 1 + 0.065 * math.clamp(site.temperature, 0, 8)
   end,
   relief = crags,
   -- Clefts are dark whichever way the light falls.

@@ -91,6 +91,20 @@ local function watered(site)
   return site.water_distance < width * (1 - 1.5 * site.slope)
 end
 
+-- The bars inside bends, which every flood covers.
+biome "shingle" {
+  worlds = worlds,
+  color = "#b9b094",
+  edge = 0.95,
+  priority = 5.5,
+  where = { water_level = { min = 0.01 }, water_distance = { max = 20 }, slope = { max = 0.12 } },
+  suits = function(site)
+    local rise = site.height - site.water_level
+    return rise > 0 and rise < 0.17 + 0.1 * site.fray and site.water_distance < 15 + 10 * site.fray
+  end,
+  trees = "scree",
+}
+
 biome "riverside" {
   worlds = worlds,
   color = "#62904a",

@@ -145,6 +145,15 @@ class Case(unittest.TestCase):
         self.ecotone("generate", *arguments, "-o", folder, **options)
         return Output(folder)
 
+    def assert_banks_hold(self, output):
+        """Asserts that no dry pixel is lower than the water beside it."""
+        wet = output.labels("water_kind") != "none"
+        self.assertTrue(numpy.array_equal(wet, output.layer("water") > 0))
+        surface = numpy.where(wet, output.layer("water_level"), -numpy.inf)
+        around = numpy.lib.stride_tricks.sliding_window_view(surface, (3, 3)).max(axis=(2, 3))
+        overhang = (around - output.layer("height")[1:-1, 1:-1])[~wet[1:-1, 1:-1]]
+        self.assertLess(overhang.max(initial=0), 0.03)
+
     def assert_error(self, arguments, *fragments, status=1, **options):
         """Asserts that the command fails with one line that holds every fragment.
 

@@ -12,7 +12,7 @@ SMALL = """ecotone() {
     case $1 in
     generate) set -- "$@" --pixels 100 ;;
     diff) set -- "$@" --pixels 100 --area "$AREA" ;;
-    stats) set -- "$@" --pixels 100 --area 8000,10800,1200,1200 ;;
+    stats) set -- "$@" --pixels 100 --area 9600,4000,1200,1200 ;;
     locate) set -- "$@" --from 9000,11900 ;;
     esac
     command ecotone "$@" --set worlds.continent.sites.grid=128

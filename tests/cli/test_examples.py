@@ -108,8 +108,8 @@ class Farm(worlds.Case):
         self.assertRegex(self.ecotone("list", "trees", "forest", "--mod", self.farm).stdout,
                          r"oak:[^}]*?weight: 80")
         output = self.generate("--mod", self.farm, *COARSE, "--pixels", 16, "--export", "npy",
-                               "--layers", "height@erosion,height@coarse_shape")
-        assert_array_equal(output.layer("height@erosion"), output.layer("height@coarse_shape"))
+                               "--layers", "height@erosion,height@coves")
+        assert_array_equal(output.layer("height@erosion"), output.layer("height@coves"))
 
 
 class Bog(worlds.Case):

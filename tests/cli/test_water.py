@@ -82,14 +82,6 @@ class Water(harness.Case):
             else:
                 self.assertEqual(mouth[2] == 0, ends == "sea")
 
-    def assert_banks_hold(self, output):
-        wet = output.labels("water_kind") != "none"
-        self.assertTrue(numpy.array_equal(wet, output.layer("water") > 0))
-        surface = numpy.where(wet, output.layer("water_level"), -numpy.inf)
-        around = numpy.lib.stride_tricks.sliding_window_view(surface, (3, 3)).max(axis=(2, 3))
-        overhang = (around - output.layer("height")[1:-1, 1:-1])[~wet[1:-1, 1:-1]]
-        self.assertLess(overhang.max(initial=0), 0.03)
-
     def test_the_sea_covers_what_is_below_zero(self):
         output = self.layers("beach", WATER[1:4], "--pixels", "4x1")
         self.assertEqual(output.layer("water").tolist(), [[2, 1, 0, 0]])

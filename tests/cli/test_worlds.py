@@ -51,7 +51,7 @@ class Every(World):
     def test_every_world_writes_the_shared_layers_and_has_trees(self):
         for world in ("cells", "continent", "endless", "frontier", "island", "planet", "wilds"):
             with self.subTest(world=world):
-                output = self.layers(world, ",".join(SHARED), "--area", "5000,5000,1500,1500",
+                output = self.layers(world, ",".join(SHARED), "--area", "4200,4200,1500,1500",
                                      pixels=64, exports="npy,csv")
                 dry = output.labels("water_kind") == "none"
                 numpy.testing.assert_array_equal(dry, output.layer("water") == 0)

@@ -21,6 +21,7 @@ typedef struct eco_erosion {
     float max_slope;  /* above 0 */
     float creep;      /* m: how wide a bump soil creep rounds off; 0 for none */
     float floodplain; /* m: half the width of the flat beside a river of 1 km²; 0 for none */
+    float beds;       /* m of height from one bench on a mountainside to the next; 0 for none */
     float roughness;  /* how much chance disturbs the ground, to start new valleys; 1 is usual */
     float effort;     /* multiplies the number of rounds; above 0 */
 

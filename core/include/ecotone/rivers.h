@@ -17,9 +17,13 @@ enum { ECO_ENDS_EDGE, ECO_ENDS_LAKE, ECO_ENDS_RIVER, ECO_ENDS_SEA };
 /* The depth and kind of water, where the sea is the only water. */
 ECO_API void eco_flood(size_t count, const float *height, float *depth, eco_label *kind);
 
-/* The attributes of river lines: metres as floats, labels and, only along edges, the area that
- * drains through each vertex, as floats. */
-enum { ECO_RIVER_WIDTH, ECO_RIVER_END, ECO_RIVER_FLOW };
+/* The attributes of river lines, all floats but the labels of ECO_RIVER_END. */
+enum {
+    ECO_RIVER_WIDTH, /* m */
+    ECO_RIVER_END,
+    ECO_RIVER_BEND, /* the width over the radius of the turn; below 0 to the left; 0 along edges */
+    ECO_RIVER_FLOW  /* m² drained; only along edges */
+};
 
 /* Areas that rivers drain count each m² by its rain, with 1000 mm a year as one. */
 typedef struct eco_water_rules {
