@@ -157,7 +157,9 @@ static bool open_before(eco_job *job, eco_comparison *self) {
         json_object_set_new(job->result, "definitions", eco_diff_definitions(job, registries));
         if (eco_get(eco_registry_definitions(registries[ECO_BEFORE], "worlds"),
                     options.sources.world)) {
-            self->worlds[ECO_BEFORE] = eco_world_open(&options, job->report);
+            /* With one cache, what the mod leaves alone is worked out once. */
+            self->worlds[ECO_BEFORE] =
+                eco_world_reload(self->worlds[ECO_AFTER], &options, job->report);
         }
     }
     eco_registry_close(registries[ECO_BEFORE]);
