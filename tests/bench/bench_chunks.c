@@ -117,12 +117,15 @@ static void find_land(stream *self) {
     close_world(self);
 }
 
+static const char *sweep_name(bench_run *bench, int level) {
+    return bench_format(bench, "chunks.sweep.%dm", 1 << level);
+}
+
 static void measure_sweep(bench_run *bench, stream self, int level, size_t side) {
-    const char *name = bench_format(bench, "chunks.sweep.%dm", 1 << level);
+    const char *name = sweep_name(bench, level);
     if (!bench_wants(bench, name)) {
         return;
     }
-    find_land(&self);
     self.chunk.level = level;
     self.area.width = self.area.depth = (double)(side * CELLS << level);
     double count = (double)(side * side);
@@ -179,15 +182,19 @@ BENCH(chunks) {
     self.chunk.layer_count = ECO_COUNT(LAYERS) - 1;
 
     measure_flight(bench, self);
-    if (bench_wants(bench, "chunks.first")) {
+    bool wanted = bench_wants(bench, "chunks.first");
+    for (int level = 0; level <= COARSEST; level += 2) {
+        wanted |= bench_wants(bench, sweep_name(bench, level));
+    }
+    if (wanted) {
         find_land(&self);
     }
     bench_measure(bench, &(bench_case){"chunks.first", 1, 1, NULL, take_first_chunk, close_world,
                                        &self, .wall_clock = true});
     close_world(&self);
-    measure_sweep(bench, self, 0, 32);
-    measure_sweep(bench, self, 2, 16);
-    measure_sweep(bench, self, 4, 8);
+    for (int level = 0; level <= COARSEST; level += 2) {
+        measure_sweep(bench, self, level, (size_t)32 >> level / 2);
+    }
     free(self.times);
     eco_arena_destroy(self.arena);
 }
