@@ -163,7 +163,7 @@ static job prepare_job(bench_run *bench, const recipe *how) {
 static double measure(bench_run *bench, const recipe *how) {
     const char *name = bench_format(bench, "command.%s", how->name);
     job work = prepare_job(bench, how);
-    bool viewer = strcmp(work.arguments[1], "view") == 0;
+    bool viewer = strncmp(how->name, "view", strlen("view")) == 0;
     if (bench_measure(bench, &(bench_case){name, how->size, how->units, how->unit,
                                            viewer ? run_viewer : run_to_end, clear, &work,
                                            how->wall_clock, how->peer}) > 0 &&
