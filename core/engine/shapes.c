@@ -84,8 +84,8 @@ const eco_shapes *eco_join_shapes(eco_worker *worker, const eco_shape_query *que
     if (count == 1) {
         return parts[0];
     }
-    return query->version->layer.type == ECO_POINTS ? eco_merge_points(worker, query, parts, count)
-                                                    : join_lines(worker, query, parts, count);
+    return query->version->layer.type != ECO_LINES ? eco_merge_points(worker, query, parts, count)
+                                                   : join_lines(worker, query, parts, count);
 }
 
 const eco_shapes *eco_find_in_products(eco_worker *worker, const eco_shape_query *query,

@@ -163,7 +163,8 @@ static size_t try_level(eco_water_job *job, uint32_t sink, float level, double m
 static void fill_sink(eco_water_job *job, uint32_t sink, float *filled, uint32_t *members) {
     double most = fmax(TERMINAL_SHARE * job->flow[sink], 2 * job->rules->lake_area);
     float level = job->land->height[sink];
-    for (float rise = 256; rise > 0.01F; rise /= 2) {
+    for (int power = 8; power > -7; power--) {
+        float rise = ldexpf(1, power);
         level += try_level(job, sink, level + rise, most, members) > 0 ? rise : 0;
     }
     for (size_t i = try_level(job, sink, level, most, members); i-- > 0;) {
