@@ -21,6 +21,7 @@ struct eco_report {
 };
 
 static const eco_message no_memory = {ECO_ERROR, {0}, "out of memory", "error: out of memory"};
+static const char cancelled[] = "cancelled";
 static const eco_message too_many = {
     ECO_NOTE, {0}, "further messages are left out", "note: further messages are left out"};
 
@@ -112,10 +113,12 @@ static void forget(eco_report *report) {
     eco_arena_reset(report->arena);
 }
 
-/* A log hears of every failure, and of anything else only if it has not lately. */
+/* A log hears of every failure that the caller did not ask for, and of anything else only if it has
+ * not lately. */
 static bool is_kept(const eco_report *report, const eco_message *message) {
     bool fresh = !is_known(report, message->line);
-    if (report->log && (fresh || message->severity == ECO_ERROR)) {
+    bool asked_for = !message->place.file && strcmp(message->text, cancelled) == 0;
+    if (report->log && !asked_for && (fresh || message->severity == ECO_ERROR)) {
         report->log(report->context, message);
     }
     return fresh;
@@ -123,6 +126,9 @@ static bool is_kept(const eco_report *report, const eco_message *message) {
 
 void eco_report_vadd(eco_report *report, eco_severity severity, eco_place place, const char *format,
                      va_list arguments) {
+    if (!report) {
+        return;
+    }
     pthread_mutex_lock(&report->lock);
     report->errors += severity == ECO_ERROR;
     if (report->log && report->closed) {
@@ -163,12 +169,16 @@ bool eco_out_of_memory(eco_report *report) {
     return eco_error(report, ECO_NOWHERE, "%s", no_memory.text);
 }
 
+bool eco_cancelled(eco_report *report) {
+    return eco_error(report, ECO_NOWHERE, "%s", cancelled);
+}
+
 size_t eco_report_errors(const eco_report *report) {
-    return report->errors;
+    return report ? report->errors : 0;
 }
 
 size_t eco_report_count(const eco_report *report) {
-    return report->log ? 0 : report->count;
+    return !report || report->log ? 0 : report->count;
 }
 
 const eco_message *eco_report_message(const eco_report *report, size_t index) {
@@ -179,6 +189,10 @@ void eco_report_move(eco_report *from, eco_report *to) {
     for (size_t i = 0; i < from->count; i++) {
         const eco_message *message = &from->messages[i];
         eco_report_add(to, message->severity, message->place, "%s", message->text);
+    }
+    /* An error that was left out must still count. */
+    if (to && from->closed && from->errors > 0) {
+        to->errors++;
     }
     forget(from);
     from->errors = 0;

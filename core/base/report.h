@@ -5,5 +5,7 @@
 
 /* Adds the messages of `from`, which no other thread is using, to `to`, and empties it. */
 void eco_report_move(eco_report *from, eco_report *to);
+/* Adds the error "cancelled", which a log does not hear, and returns false. */
+bool eco_cancelled(eco_report *report);
 
 #endif

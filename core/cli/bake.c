@@ -21,6 +21,7 @@ static bool report_bake(eco_job *job, const eco_tally *tally, double seconds) {
     set_count(job, "tiles", tally->share);
     set_count(job, "intact", tally->intact);
     set_count(job, "damaged", tally->damaged);
+    set_count(job, "foreign", tally->foreign);
     bool printing = record && !job->json && !job->quiet;
     if (printing) {
         eco_job_print(
@@ -33,45 +34,65 @@ static bool report_bake(eco_job *job, const eco_tally *tally, double seconds) {
     return printing;
 }
 
-static void inspect(eco_job *job, double start) {
-    eco_tally tally;
-    eco_listener listener = eco_progress_begin(job);
-    bool counted = eco_bake_inspect(job->request.folder, &tally, &listener);
-    eco_progress_end(&listener);
-    if (!counted) {
-        return;
-    }
-    size_t missing = tally.all - tally.intact - tally.damaged;
-    bool printing = report_bake(job, &tally, eco_seconds() - start);
-    set_count(job, "missing", missing);
-    if (tally.intact < tally.all) {
-        eco_error(job->report, ECO_NOWHERE,
-                  "the bake is not complete, with %zu missing and %zu damaged of %zu tiles: run it "
-                  "again to finish it",
-                  missing, tally.damaged, tally.all);
-    } else if (printing) {
-        eco_job_print(job, "  complete: every tile is intact");
-    }
-}
-
-static void print_tally(eco_job *job, const eco_bake *bake, const eco_tally *tally,
-                        double seconds) {
-    const char *shard = bake->shard_count > 1
-                            ? eco_job_format(job, "shard %zu/%zu: ", bake->shard, bake->shard_count)
-                            : "";
-    const char *mended =
-        tally->damaged > 0 ? eco_job_format(job, " (%zu in place of damaged ones)", tally->damaged)
-                           : "";
-    eco_job_print(job, "  %s%zu baked%s and %zu there already, of %zu, in %.2f s", shard,
-                  tally->baked, mended, tally->intact, tally->share, seconds);
-}
-
-static void bake_world(eco_job *job, eco_world *world, double start) {
+static eco_bake bake_of(eco_job *job, const eco_world *world) {
     eco_bake bake = {eco_job_export(job, world, "-bake"), job->tile_size, job->shard[0],
                      job->shard[1] > 0 ? job->shard[1] : 1};
     eco_grid *grid = &bake.request.grid;
     grid->columns = job->pixels[0] > 0 ? job->pixels[0] : DEFAULT_PIXELS;
     grid->rows = job->pixels[1] > 0 ? job->pixels[1] : grid->columns;
+    return bake;
+}
+
+static const char *name_shard(eco_job *job) {
+    return job->shard[1] > 1 ? eco_job_format(job, "shard %zu/%zu: ", job->shard[0], job->shard[1])
+                             : "";
+}
+
+/* With no world, it takes whatever bake is in the folder. */
+static void inspect(eco_job *job, eco_world *world, double start) {
+    eco_bake bake = world ? bake_of(job, world) : (eco_bake){0};
+    eco_tally tally;
+    eco_listener listener = eco_progress_begin(job);
+    bool counted = world ? eco_world_inspect_bake(world, &bake, &tally, &listener)
+                         : eco_bake_inspect(job->request.folder, &tally, &listener);
+    eco_progress_end(&listener);
+    if (!counted) {
+        return;
+    }
+    size_t missing = tally.share - tally.intact - tally.damaged - tally.foreign;
+    bool printing = report_bake(job, &tally, eco_seconds() - start);
+    set_count(job, "missing", missing);
+    if (tally.foreign > 0) {
+        eco_error(job->report, ECO_NOWHERE,
+                  "%s%zu of %zu tiles belong to another bake than %s/" ECO_BAKE_RECORD
+                  " describes: copy together only shards of one command, or run the command that "
+                  "made that record to replace them",
+                  name_shard(job), tally.foreign, tally.share, job->request.folder);
+    }
+    if (missing + tally.damaged > 0) {
+        eco_error(job->report, ECO_NOWHERE,
+                  "%sthe bake is not complete, with %zu missing and %zu damaged of %zu tiles: "
+                  "repeat its original command to finish it",
+                  name_shard(job), missing, tally.damaged, tally.share);
+    }
+    if (printing && tally.intact == tally.share) {
+        eco_job_print(job, "  %scomplete: every tile is intact", name_shard(job));
+    }
+}
+
+static const char *name_replaced(eco_job *job, size_t count, const char *what) {
+    return count > 0 ? eco_job_format(job, " (%zu in place of %s)", count, what) : "";
+}
+
+static void print_tally(eco_job *job, const eco_tally *tally, double seconds) {
+    eco_job_print(job, "  %s%zu baked%s%s and %zu there already, of %zu, in %.2f s",
+                  name_shard(job), tally->baked, name_replaced(job, tally->damaged, "damaged ones"),
+                  name_replaced(job, tally->foreign, "another bake's"), tally->intact, tally->share,
+                  seconds);
+}
+
+static void bake_world(eco_job *job, eco_world *world, double start) {
+    eco_bake bake = bake_of(job, world);
     eco_tally tally;
     eco_listener listener = eco_progress_begin(job);
     bool finished = eco_world_bake(world, &bake, &tally, &listener);
@@ -81,7 +102,7 @@ static void bake_world(eco_job *job, eco_world *world, double start) {
     }
     double seconds = eco_seconds() - start;
     if (report_bake(job, &tally, seconds)) {
-        print_tally(job, &bake, &tally, seconds);
+        print_tally(job, &tally, seconds);
     }
     set_count(job, "baked", tally.baked);
     if (!finished) {
@@ -90,8 +111,8 @@ static void bake_world(eco_job *job, eco_world *world, double start) {
     }
 }
 
-/* Only an endless world needs a budget. Under one, a large bounded world would lose its region
- * after every tile. */
+/* Only an endless world needs a budget. Under one, a large bounded world's region would leave no
+ * room for what neighbouring tiles share. */
 static eco_world *open_world(eco_job *job) {
     job->options.most_regions = SIZE_MAX;
     job->options.memory_bytes = SIZE_MAX;
@@ -104,20 +125,33 @@ static eco_world *open_world(eco_job *job) {
     return world;
 }
 
+/* Whether anything was typed that says which bake, or which part of it, is meant. */
+static bool defines_bake(const eco_job *job) {
+    const eco_sources *sources = &job->options.sources;
+    return job->operands[0] || job->seed_given || sources->mod_count > 0 ||
+           sources->plugin_count > 0 || sources->setting_count > 0 || job->area.width > 0 ||
+           job->tile_size > 0 || job->pixels[0] > 0 || job->request.format_count > 0 ||
+           job->request.layer_count > 0 || job->shard[1] > 0;
+}
+
 static void run(eco_job *job) {
     double start = eco_seconds();
-    if (job->status && job->request.folder) {
-        inspect(job, start);
+    if (job->status && !defines_bake(job)) {
+        if (!job->request.folder) {
+            job->request.folder = "out/" ECO_DEFAULT_WORLD "-bake";
+        }
+        inspect(job, NULL, start);
         return;
     }
-    if (!job->status && job->tile_size == 0) {
-        eco_job_misuse(job, "bake needs the size of a tile: --tile METRES");
+    if (job->tile_size == 0) {
+        eco_job_misuse(job, "bake needs the size of a tile: --tile METRES; %s",
+                       job->status ? "give --status the bake's whole command, or only -o DIR"
+                                   : "to carry on a bake, repeat its original command in full");
         return;
     }
     eco_world *world = open_world(job);
     if (world && job->status) {
-        job->request.folder = eco_job_folder(job, world, "-bake");
-        inspect(job, start);
+        inspect(job, world, start);
     } else if (world) {
         bake_world(job, world, start);
     }
@@ -125,7 +159,7 @@ static void run(eco_job *job) {
 }
 
 static const eco_option status_option = {
-    "--status", .help = "Bake nothing, and check that every tile in the folder is intact",
+    "--status", .help = "Bake nothing, and check that this bake, or shard, is complete",
     .flag = offsetof(eco_job, status)};
 
 const eco_command eco_bake_command = {

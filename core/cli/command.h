@@ -16,6 +16,7 @@ typedef struct eco_job {
     const eco_command *command;
     const char *operands[ECO_MOST_OPERANDS]; /* NULL where none was given */
     eco_options options;
+    bool seed_given;
     bool json;
     bool quiet;
     bool help;

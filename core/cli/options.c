@@ -47,6 +47,7 @@ static size_t read_count(const char **text, size_t most) {
 
 static const char *read_seed(eco_job *job, const char *value) {
     job->options.seed = value;
+    job->seed_given = true;
     return NULL;
 }
 

@@ -106,8 +106,11 @@ size_t eco_verify_export(eco_job *job, const eco_stage_entry *format, const char
                               &format->stage->name,
                               1,
                               .loose_size = true};
-        if (eco_world_export(opened, &request, &quiet) && i > 0) {
-            compared += compare(job, format, folder, i);
+        if (eco_world_export(opened, &request, &quiet)) {
+            compared += i > 0 ? compare(job, format, folder, i) : 0;
+        } else if (eco_report_errors(job->report) == 0) {
+            /* The one failure that a log does not hear. */
+            eco_error(job->report, ECO_NOWHERE, "cancelled");
         }
     }
     eco_report_destroy(quiet.report);

@@ -4,6 +4,8 @@
 #include "engine/bake_folder.h"
 #include "engine/bake_route.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { KEPT_MINOR_BYTES = 16 << 20, MOST_TILES_NAMED = 10 };
@@ -18,6 +20,7 @@ typedef struct baking {
     eco_world *world;
     const eco_bake *bake;
     const eco_listener *listener;
+    eco_arena *arena; /* the calling thread's */
     eco_bake_folder folder;
     eco_route route;
     atomic_size_t next_step;
@@ -34,7 +37,7 @@ static bool tell_progress(const eco_listener *listener, size_t done, size_t all)
         (void)snprintf(work, sizeof work, "%zu of %zu tiles", done, all);
         wanted = listener->progress(listener->context, work, (double)done / (double)all);
     }
-    return wanted || eco_error(listener->report, ECO_NOWHERE, "cancelled");
+    return wanted || eco_cancelled(listener->report);
 }
 
 /* Stands between the lanes' requests and the caller, who hears only of tiles. */
@@ -58,7 +61,10 @@ static bool plan_tile(eco_planned_export *planned, eco_world *world, const eco_b
     double size = bake->tile_size;
     request.grid.area = (eco_area){tile->whole.x + (double)tile->column * size,
                                    tile->whole.z + (double)tile->row * size, size, size};
-    return eco_export_plan(planned, world, &request, *tile, report);
+    bool sound = eco_export_plan(planned, world, &request, *tile, report);
+    planned->order.own_folder = ECO_TILES "/COLUMN/ROW/";
+    planned->order.shared_folder = ECO_SHARED "/";
+    return sound;
 }
 
 static bool write_tile(baking *self, const eco_tile *tile, const eco_tiling *tiling,
@@ -126,6 +132,7 @@ static void account_for(baking *self, const eco_tiling *tiling, eco_tile_state f
         self->tally->intact++;
     } else {
         self->tally->damaged += found == ECO_TILE_DAMAGED;
+        self->tally->foreign += found == ECO_TILE_FOREIGN;
         if (self->tally->baked++ == 0) {
             eco_report_move(report, heard);
         }
@@ -206,84 +213,143 @@ static bool divide(const eco_bake *bake, eco_tiling *tiling, eco_report *report)
     return eco_check_grid(&(eco_grid){tiling->whole, 1, 1}, report);
 }
 
-/* Nothing is written until the first tile is known to be a sound request. */
-static bool start(baking *self) {
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* Replaces a list by a sorted copy with no repeats. */
+static bool sort_names(const char *const **names, size_t *count, eco_arena *arena) {
+    const char **sorted = ECO_TAKE(arena, const char *, *count);
+    if (!sorted) {
+        return false;
+    }
+    for (size_t i = 0; i < *count; i++) {
+        sorted[i] = (*names)[i];
+    }
+    qsort(sorted, *count, sizeof *sorted, compare_names);
+    size_t kept = 0;
+    for (size_t i = 0; i < *count; i++) {
+        if (kept == 0 || strcmp(sorted[kept - 1], sorted[i]) != 0) {
+            sorted[kept++] = sorted[i];
+        }
+    }
+    *names = sorted;
+    *count = kept;
+    return true;
+}
+
+typedef bool folder_opener(eco_bake_folder *folder, const eco_bake *bake,
+                           const eco_planned_export *first, eco_report *report);
+
+/* The folder is not touched until the first tile is known to be a sound request. */
+static bool start(baking *self, folder_opener *open_folder) {
     eco_report *report = self->listener->report;
     eco_tiling tiling = {0};
     if (!check_bake(self->bake, report) || !divide(self->bake, &tiling, report)) {
         return false;
     }
     eco_planned_export first;
-    bool joined = plan_tile(&first, self->world, self->bake, &tiling, report) &&
-                  eco_bake_join(&self->folder, self->bake, &first, report);
+    bool opened = plan_tile(&first, self->world, self->bake, &tiling, report) &&
+                  open_folder(&self->folder, self->bake, &first, report);
     eco_export_release(&first);
-    return joined;
+    return opened;
+}
+
+static void plan_route(baking *self, double region_size) {
+    const eco_tiling *tiling = &self->folder.tiling;
+    self->route = eco_route_plan(self->bake, tiling, region_size);
+    self->tally->all = tiling->columns * tiling->rows;
+    self->tally->share = self->route.tile_count;
 }
 
 static bool run_lanes(baking *self) {
-    const eco_tiling *tiling = &self->folder.tiling;
-    self->route = eco_route_plan(self->bake, tiling, self->world->info.region_size);
-    self->tally->all = tiling->columns * tiling->rows;
-    self->tally->share = self->route.tile_count;
     pthread_mutex_init(&self->lock, NULL);
     eco_pool_run(self->world->pool, (eco_standing){ECO_TOP_RANK}, count_lanes(self), run_lane,
                  self);
     pthread_mutex_destroy(&self->lock);
-    eco_bake_close(&self->folder);
     return !self->stopped;
 }
 
-bool eco_world_bake(eco_world *world, const eco_bake *bake, eco_tally *tally,
-                    const eco_listener *listener) {
-    baking self = {eco_world_retain(world), bake, listener, .tally = tally};
-    *tally = (eco_tally){0};
-    bool finished = start(&self) && run_lanes(&self);
-    eco_world_close(world);
-    return finished;
-}
-
-static bool inspect_tile(const eco_bake_folder *folder, size_t number, eco_tally *tally,
-                         eco_arena *arena, eco_report *report) {
-    eco_tiling tiling = {.column = number / folder->tiling.rows,
-                         .row = number % folder->tiling.rows};
+/* `seen` counts the tiles before it. */
+static bool inspect_tile(baking *self, const eco_tiling *tiling, size_t seen) {
+    static const char *const faults[ECO_TILE_INTACT + 1] = {[ECO_TILE_MISSING] = "is missing",
+                                                            [ECO_TILE_DAMAGED] = "is damaged",
+                                                            [ECO_TILE_FOREIGN] =
+                                                                "belongs to another bake"};
+    eco_report *report = self->listener->report;
+    eco_tally *tally = self->tally;
+    eco_mark mark = eco_arena_mark(self->arena);
     eco_tile tile;
-    eco_tile_state found = eco_tile_name(&tile, folder, &tiling, arena, report)
-                               ? eco_tile_examine(&tile, arena, report)
+    eco_tile_state found = eco_tile_name(&tile, &self->folder, tiling, self->arena, report)
+                               ? eco_tile_examine(&tile, self->arena, report)
                                : ECO_TILE_UNKNOWN;
     tally->intact += found == ECO_TILE_INTACT;
     tally->damaged += found == ECO_TILE_DAMAGED;
-    if ((found == ECO_TILE_MISSING || found == ECO_TILE_DAMAGED) &&
-        number - tally->intact < MOST_TILES_NAMED) {
-        eco_report_add(report, ECO_NOTE, ECO_NOWHERE, "%s is %s", tile.path,
-                       found == ECO_TILE_MISSING ? "missing" : "damaged");
+    tally->foreign += found == ECO_TILE_FOREIGN;
+    if (faults[found] && seen - tally->intact < MOST_TILES_NAMED) {
+        eco_report_add(report, ECO_NOTE, ECO_NOWHERE, "%s %s", tile.path, faults[found]);
     }
+    eco_arena_rewind(self->arena, mark);
     return found != ECO_TILE_UNKNOWN;
 }
 
-static bool inspect_tiles(const eco_bake_folder *folder, eco_tally *tally, eco_arena *arena,
-                          const eco_listener *listener) {
-    tally->all = tally->share = folder->tiling.columns * folder->tiling.rows;
+static bool inspect_tiles(baking *self) {
+    eco_tiling tiling = self->folder.tiling;
     bool sound = true;
-    for (size_t number = 0; sound && number < tally->all; number++) {
-        sound = tell_progress(listener, number, tally->all) &&
-                inspect_tile(folder, number, tally, arena, listener->report);
-        eco_arena_rewind(arena, (eco_mark){0});
+    for (size_t step = 0, seen = 0; sound && step < self->route.step_count; step++) {
+        if (eco_route_step(&self->route, step, &tiling)) {
+            sound = tell_progress(self->listener, seen, self->tally->share) &&
+                    inspect_tile(self, &tiling, seen);
+            seen++;
+        }
     }
     return sound;
 }
 
-bool eco_bake_inspect(const char *folder, eco_tally *tally, const eco_listener *listener) {
+/* Formats and layers are sorted, so that their order changes no byte of a bake. */
+static bool go_through(eco_world *world, eco_bake bake, folder_opener *open_folder,
+                       bool (*work)(baking *self), eco_tally *tally, const eco_listener *listener) {
+    baking self = {eco_world_retain(world), &bake, eco_listener_or_none(listener),
+                   eco_arena_create(), .tally = tally};
     *tally = (eco_tally){0};
-    eco_arena *arena = eco_arena_create();
-    if (!arena) {
-        return eco_out_of_memory(listener->report);
-    }
-    eco_bake_folder opened;
-    bool sound = eco_bake_open(&opened, folder, arena, listener->report);
+    eco_export *request = &bake.request;
+    bool sorted = self.arena && sort_names(&request->formats, &request->format_count, self.arena) &&
+                  sort_names(&request->layers, &request->layer_count, self.arena);
+    bool sound = sorted ? start(&self, open_folder) : eco_out_of_memory(self.listener->report);
     if (sound) {
-        sound = inspect_tiles(&opened, tally, arena, listener);
-        eco_bake_close(&opened);
+        plan_route(&self, world->info.region_size);
+        sound = work(&self);
+        eco_bake_close(&self.folder);
     }
-    eco_arena_destroy(arena);
+    eco_arena_destroy(self.arena);
+    eco_world_close(world);
+    return sound;
+}
+
+bool eco_world_bake(eco_world *world, const eco_bake *bake, eco_tally *tally,
+                    const eco_listener *listener) {
+    return go_through(world, *bake, eco_bake_join, run_lanes, tally, listener);
+}
+
+bool eco_world_inspect_bake(eco_world *world, const eco_bake *bake, eco_tally *tally,
+                            const eco_listener *listener) {
+    return go_through(world, *bake, eco_bake_open_same, inspect_tiles, tally, listener);
+}
+
+bool eco_bake_inspect(const char *folder, eco_tally *tally, const eco_listener *listener) {
+    /* Without a world, the size of a tile only shapes the order of the walk. */
+    static const eco_bake whole = {.tile_size = 1, .shard_count = 1};
+    baking self = {NULL, &whole, eco_listener_or_none(listener), eco_arena_create(),
+                   .tally = tally};
+    *tally = (eco_tally){0};
+    eco_report *report = self.listener->report;
+    bool sound = self.arena ? eco_bake_open(&self.folder, folder, self.arena, report)
+                            : eco_out_of_memory(report);
+    if (sound) {
+        plan_route(&self, 0);
+        sound = inspect_tiles(&self);
+        eco_bake_close(&self.folder);
+    }
+    eco_arena_destroy(self.arena);
     return sound;
 }

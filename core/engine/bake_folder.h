@@ -23,7 +23,10 @@ bool eco_bake_join(eco_bake_folder *folder, const eco_bake *bake, const eco_plan
                    eco_report *report);
 /* Opens whatever bake is there, to read it. */
 bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_arena *arena, eco_report *report);
-/* After either of those has succeeded. */
+/* Opens the bake that is there to read it, and refuses any that eco_bake_join would. */
+bool eco_bake_open_same(eco_bake_folder *folder, const eco_bake *bake,
+                        const eco_planned_export *first, eco_report *report);
+/* After any of those has succeeded. */
 void eco_bake_close(const eco_bake_folder *folder);
 
 /* False if another run holds the tile. The system frees the tiles of a run that dies. */
@@ -44,6 +47,7 @@ typedef enum eco_tile_state {
     ECO_TILE_UNKNOWN, /* after an error */
     ECO_TILE_MISSING,
     ECO_TILE_DAMAGED,
+    ECO_TILE_FOREIGN, /* made under another record */
     ECO_TILE_INTACT
 } eco_tile_state;
 

@@ -291,6 +291,21 @@ bool eco_bake_open(eco_bake_folder *folder, const char *path, eco_arena *arena,
     return opened;
 }
 
+bool eco_bake_open_same(eco_bake_folder *folder, const eco_bake *bake,
+                        const eco_planned_export *first, eco_report *report) {
+    if (!eco_bake_open(folder, bake->request.folder, first->arena, report)) {
+        return false;
+    }
+    json_t *record = describe(bake, first, report);
+    (void)lseek(folder->record, 0, SEEK_SET);
+    bool same = record && match_record(folder, record, report);
+    json_decref(record);
+    if (!same) {
+        eco_bake_close(folder);
+    }
+    return same;
+}
+
 void eco_bake_close(const eco_bake_folder *folder) {
     close(folder->record);
 }

@@ -129,7 +129,14 @@ static int read_manifest(const eco_tile *tile, eco_arena *arena, char **text, si
     return error;
 }
 
-/* ENOENT if anything is absent or wrong. */
+static bool is_foreign(const eco_tile *tile, const json_t *manifest) {
+    char identity[ECO_DIGEST_DIGITS + 1];
+    eco_digest_spell(tile->folder->identity, identity);
+    const char *named = json_string_value(json_object_get(manifest, "bake"));
+    return named && strcmp(named, identity) != 0;
+}
+
+/* EXDEV for another bake's tile, or else ENOENT if anything is absent or wrong. */
 static int verify(const eco_tile *tile, eco_arena *arena) {
     char *text = NULL;
     size_t size = 0;
@@ -142,6 +149,8 @@ static int verify(const eco_tile *tile, eco_arena *arena) {
     char tail[TAIL + 1];
     if (!manifest) {
         error = errno == ENOMEM ? ENOMEM : ENOENT;
+    } else if (is_foreign(tile, manifest)) {
+        error = EXDEV;
     } else {
         error = spell_tail(tile, tile->path, manifest, text, tail, arena);
     }
@@ -159,6 +168,9 @@ eco_tile_state eco_tile_examine(const eco_tile *tile, eco_arena *arena, eco_repo
         return ECO_TILE_MISSING;
     }
     int error = verify(tile, arena);
+    if (error == EXDEV) {
+        return ECO_TILE_FOREIGN;
+    }
     if (error && error != ENOENT) {
         cannot_read(tile->path, error, report);
         return ECO_TILE_UNKNOWN;
@@ -208,9 +220,12 @@ static bool write_manifest(eco_output *output, json_t *manifest) {
     const eco_tile *tile = tile_of(output);
     char blank[ECO_DIGEST_DIGITS + 1];
     eco_digest_spell((eco_digest){0}, blank);
+    char identity[ECO_DIGEST_DIGITS + 1];
+    eco_digest_spell(tile->folder->identity, identity);
     (void)json_object_del(manifest, "timings");
     json_t *place = json_pack("[II]", (json_int_t)tile->column, (json_int_t)tile->row);
     if (json_object_set_new(manifest, "tile", place) != 0 ||
+        json_object_set_new(manifest, "bake", json_string(identity)) != 0 ||
         !eco_output_list(output, manifest, true) ||
         json_object_set_new(manifest, "checksum", json_string(blank)) != 0) {
         return eco_out_of_memory(output->report);

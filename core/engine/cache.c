@@ -141,6 +141,17 @@ void eco_cache_destroy(eco_cache *cache) {
     }
 }
 
+bool eco_cache_widen(eco_cache *cache, size_t room) {
+    pthread_mutex_lock(&cache->lock);
+    bool narrow = cache->room < room;
+    if (narrow) {
+        cache->room = room;
+        cache->budget = room + room / (UNSEEN_PARTS - 1);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return narrow;
+}
+
 void eco_cache_count(eco_cache *cache, eco_arena *arena) {
     eco_arena_meter(arena, &cache->meter);
 }

@@ -36,6 +36,8 @@ typedef struct eco_entry {
 eco_cache *eco_cache_create(eco_pool *pool, size_t budget);
 /* Accepts NULL. */
 void eco_cache_destroy(eco_cache *cache);
+/* Raises the budget, if need be, until entries and arenas have `room`. Returns whether it did. */
+bool eco_cache_widen(eco_cache *cache, size_t room);
 /* Counts an arena against the budget, until it is destroyed, which must be before the cache is. */
 void eco_cache_count(eco_cache *cache, eco_arena *arena);
 eco_memory eco_cache_memory(eco_cache *cache);

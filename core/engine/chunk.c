@@ -269,6 +269,7 @@ static bool build(builder *self) {
 
 const eco_chunk_data *eco_world_chunk(eco_world *world, const eco_chunk_request *chunk,
                                       eco_arena *arena, const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     if (!check_order(chunk, listener->report) ||
         !eco_check_asked_area(area_of(chunk), listener->report)) {
         return NULL;

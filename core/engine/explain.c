@@ -127,6 +127,7 @@ static void ask_steps(eco_worker *worker, const eco_question *question) {
 
 bool eco_world_explain(eco_world *world, const eco_question *question,
                        const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     if (question->batch.count < 1 || question->batch.count > ECO_MAX_EXPLAINED) {
         return eco_error(listener->report, ECO_NOWHERE,
                          "from 1 to %d positions can be explained at a time", ECO_MAX_EXPLAINED);

@@ -47,7 +47,9 @@ static bool make_order(const eco_world *world, const eco_plan *plan, const eco_e
                          .format_count = request->format_count,
                          .loose_size = request->loose_size,
                          .frame_count = request->picture ? request->frame_count : 0,
-                         .captions = request->captions};
+                         .captions = request->captions,
+                         .own_folder = "",
+                         .shared_folder = ""};
     bool sound = eco_check_grid(&request->grid, report);
     for (size_t i = 0; i < request->layer_count; i++) {
         bool repeated = false;
@@ -299,6 +301,7 @@ static eco_output *open_output(const eco_export *request, eco_report *report) {
 }
 
 bool eco_world_export(eco_world *world, const eco_export *request, const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     eco_planned_export planned;
     eco_tiling alone = {request->grid.area, 1, 1};
     bool sound = eco_export_plan(&planned, world, request, alone, listener->report) &&

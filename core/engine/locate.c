@@ -178,6 +178,7 @@ static bool pursue(hunt *self) {
 
 bool eco_world_locate(eco_world *world, const eco_search *search, eco_sighting *sighting,
                       const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     const eco_layer *layer = eco_world_layer(world, search->layer, listener->report);
     if (!layer) {
         return false;

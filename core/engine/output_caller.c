@@ -1,4 +1,5 @@
 /* Output that stays in memory until the caller takes it. */
+#include "base/report.h"
 #include "engine/manifest.h"
 #include "engine/output.h"
 
@@ -25,7 +26,7 @@ static bool commit(eco_output *output, json_t *manifest) {
     for (size_t i = 0; sound && i < output->file_count; i++) {
         eco_file *file = output->files[i];
         sound = receiver->receive(receiver->context, file->name, file->bytes, file->size) ||
-                eco_error(output->report, ECO_NOWHERE, "cancelled");
+                eco_cancelled(output->report);
         free(file->bytes);
         file->bytes = NULL;
     }

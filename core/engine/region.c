@@ -174,12 +174,26 @@ static const void *simulate(eco_worker *worker, const eco_cell *cell, eco_arena 
     return products;
 }
 
-static eco_claim claim_of(const eco_worker *worker, const eco_node *node) {
+static size_t bytes_to_simulate(const eco_node *node) {
     /* For each site of its square. A region's sites fill its bounds, which are often thrice that.
      */
     enum { BYTES_A_SITE = 448 };
-    size_t bytes = worker->home ? 0 : node->sites.columns * node->sites.rows * BYTES_A_SITE;
-    return (eco_claim){node->regional ? node->rank : 0, bytes};
+    return node->sites.columns * node->sites.rows * BYTES_A_SITE;
+}
+
+size_t eco_room_for_regions(const eco_plan *plan) {
+    /* Charts, points and a chunk's scratch space do not shrink with a region's sites. */
+    enum { FIXED_BYTES = 12 << 20 };
+    size_t most = 0;
+    for (size_t i = 0; i < plan->node_count; i++) {
+        size_t bytes = plan->nodes[i]->regional ? bytes_to_simulate(plan->nodes[i]) : 0;
+        most = bytes > most ? bytes : most;
+    }
+    return most > 0 ? most + most / 2 + FIXED_BYTES : 0;
+}
+
+static eco_claim claim_of(const eco_worker *worker, const eco_node *node) {
+    return (eco_claim){node->regional ? node->rank : 0, worker->home ? 0 : bytes_to_simulate(node)};
 }
 
 eco_entry *eco_region_entry(eco_worker *worker, const eco_node *node, eco_region_id region) {

@@ -32,4 +32,8 @@ void eco_read_grid(const eco_frame *frame, const eco_version *version, const eco
 const eco_shapes *eco_find_in_products(eco_worker *worker, const eco_shape_query *query,
                                        const eco_product *products);
 
+/* The bytes in which one region of an endless world can be simulated while the results of those
+ * around it stay. 0 for other worlds. */
+size_t eco_room_for_regions(const eco_plan *plan);
+
 #endif

@@ -96,6 +96,11 @@ void eco_workers_destroy(eco_world *world) {
     }
 }
 
+const eco_listener *eco_listener_or_none(const eco_listener *listener) {
+    static const eco_listener none = {0};
+    return listener ? listener : &none;
+}
+
 static bool begin(eco_request *request) {
     pthread_mutex_init(&request->progress_lock, NULL);
     pthread_mutex_init(&request->holding_lock, NULL);
@@ -129,9 +134,26 @@ static void trim_workers(eco_world *world) {
     pthread_mutex_unlock(&world->lock);
 }
 
+/* Takes over a pin on each result of a bounded world's one region. Every request needs those, so
+ * dropping them would save nothing for long. */
+static void keep_region(eco_request *request) {
+    eco_world *world = request->world;
+    bool keeps = request->ledgers && world->options.memory_bytes > 0;
+    size_t count = keeps ? eco_min_size(world->plan.node_count, request->plan->node_count) : 0;
+    for (size_t i = 0; i < count; i++) {
+        eco_entry *none = NULL;
+        eco_entry *entry = request->ledgers[i].region;
+        if (entry && request->plan->nodes[i] == world->plan.nodes[i] &&
+            atomic_compare_exchange_strong(&world->kept[i].region, &none, entry)) {
+            request->ledgers[i].region = NULL;
+        }
+    }
+}
+
 bool eco_request_end(eco_request *request) {
     eco_world *world = request->world;
     eco_cancel_forget(request->listener->cancel, request);
+    keep_region(request);
     for (size_t i = 0; request->ledgers && i < request->plan->node_count; i++) {
         eco_ledger_release(&request->ledgers[i], world->cache);
     }
@@ -152,7 +174,7 @@ bool eco_request_end(eco_request *request) {
 
 void eco_request_cancel(eco_request *request) {
     if (!atomic_exchange(&request->failed, true)) {
-        eco_error(request->listener->report, ECO_NOWHERE, "cancelled");
+        eco_cancelled(request->listener->report);
         eco_pool_finish(request->world->pool, &request->failed);
     }
 }

@@ -21,7 +21,8 @@ struct eco_world {
     eco_commons *commons;
     eco_pool *pool; /* these two are those of the commons */
     eco_cache *cache;
-    pthread_mutex_t lock; /* guards these two: */
+    struct eco_ledger *kept; /* for each node: pins a bounded world's region while it is open */
+    pthread_mutex_t lock;    /* guards these two: */
     eco_worker *idle;
     eco_prefetcher prefetcher;
 };
@@ -66,6 +67,9 @@ struct eco_worker {
     bool simulated;  /* it has run a region's stage since it was hired */
     eco_worker *next;
 };
+
+/* For a public call, whose listener may be NULL. */
+const eco_listener *eco_listener_or_none(const eco_listener *listener);
 
 /* End the request whatever the result. It holds the world open until then. */
 bool eco_request_begin(eco_request *request, eco_world *world, const eco_plan *plan,

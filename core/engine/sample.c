@@ -120,6 +120,7 @@ static bool request_sample(eco_world *world, const eco_batch *batch, const eco_g
 bool eco_world_sample_grid(eco_world *world, const eco_grid *grid, size_t count,
                            const char *const *layers, void *const *values,
                            const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     return eco_check_grid(grid, listener->report) &&
            request_sample(world, NULL, grid, count, layers, values, listener);
 }
@@ -127,12 +128,14 @@ bool eco_world_sample_grid(eco_world *world, const eco_grid *grid, size_t count,
 bool eco_world_sample(eco_world *world, const eco_batch *batch, size_t count,
                       const char *const *layers, void *const *values,
                       const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     return eco_check_batch(batch, listener->report) &&
            request_sample(world, batch, NULL, count, layers, values, listener);
 }
 
 const eco_shapes *eco_world_shapes(eco_world *world, const char *layer, eco_area area,
                                    eco_arena *arena, const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     if (!eco_check_asked_area(area, listener->report)) {
         return NULL;
     }
@@ -164,6 +167,7 @@ static const eco_surface *find_surface(eco_worker *worker, const char *layer) {
 bool eco_world_surface(eco_world *world, const char *layer,
                        void (*read)(void *context, const eco_surface *surface), void *context,
                        const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     eco_request request;
     if (eco_request_begin(&request, world, &world->plan, listener)) {
         const eco_surface *surface = find_surface(request.worker, layer);
@@ -176,6 +180,7 @@ bool eco_world_surface(eco_world *world, const char *layer,
 
 bool eco_world_regions(eco_world *world, const eco_batch *batch, eco_region_id *regions,
                        const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     if (!eco_check_batch(batch, listener->report)) {
         return false;
     }

@@ -1,6 +1,7 @@
 /* Checks that a stage's values depend only on the seed, the definitions and the position. */
 #include "engine/verify.h"
 
+#include "base/report.h"
 #include "engine/region.h"
 
 #include <string.h>
@@ -148,8 +149,7 @@ static void try_sources(inquiry *self, const eco_node *node) {
     }
 }
 
-static bool load_afresh(inquiry *self, const eco_options *options) {
-    eco_report *report = self->listener->report;
+static bool load_afresh(inquiry *self, const eco_options *options, eco_report *report) {
     const eco_plan *plan = &self->world->plan;
     self->fresh_registry = eco_registry_open(&options->sources, report);
     const eco_blueprint *blueprint =
@@ -172,12 +172,19 @@ static bool load_afresh(inquiry *self, const eco_options *options) {
 bool eco_verify_stage(const eco_options *options, const char *stage,
                       void (*judge)(void *context, const eco_verdict *verdict), void *context,
                       const eco_listener *listener) {
+    listener = eco_listener_or_none(listener);
     eco_options threaded = *options;
     threaded.threads = options->threads < LEAST_THREADS ? LEAST_THREADS : options->threads;
     inquiry self = {eco_world_open(&threaded, listener->report), .listener = listener,
                     .arena = eco_arena_create()};
-    bool sound = self.world && (self.arena || eco_out_of_memory(listener->report)) &&
-                 load_afresh(&self, options);
+    /* Loading counts errors, and the caller's report may be shared or absent. */
+    eco_report *own = eco_report_create();
+    bool sound = self.world && ((self.arena && own) || eco_out_of_memory(listener->report));
+    if (sound) {
+        sound = load_afresh(&self, options, own);
+        eco_report_move(own, listener->report);
+    }
+    eco_report_destroy(own);
     /* One fault is enough: the uses below would repeat it, or inherit it. */
     for (size_t i = 0; sound && i < self.world->plan.node_count; i++) {
         const eco_node *node = self.world->plan.nodes[i];

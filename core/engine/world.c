@@ -1,6 +1,8 @@
 /* Opening, checking and describing worlds. */
 #include "base/levels.h"
 #include "base/report.h"
+#include "engine/holding.h"
+#include "engine/region.h"
 #include "engine/request.h"
 
 #include <errno.h>
@@ -45,12 +47,11 @@ static void check_wiring(const eco_registry *registry, const eco_blueprint *blue
     eco_plan_release(&plan);
 }
 
-bool eco_check(const eco_options *options, eco_report *report) {
-    size_t errors = eco_report_errors(report);
+static void check_all(const eco_options *options, eco_report *report) {
     eco_registry *registry =
         check_options(options, report) ? eco_registry_open(&options->sources, report) : NULL;
     if (!registry) {
-        return false;
+        return;
     }
     if (options->sources.world && !options->check_all) {
         const eco_blueprint *world = eco_registry_world(registry, options->sources.world, report);
@@ -63,7 +64,19 @@ bool eco_check(const eco_options *options, eco_report *report) {
         }
     }
     eco_registry_close(registry);
-    return eco_report_errors(report) == errors;
+}
+
+bool eco_check(const eco_options *options, eco_report *report) {
+    /* The caller's may be shared or absent. */
+    eco_report *own = eco_report_create();
+    if (!own) {
+        return eco_out_of_memory(report);
+    }
+    check_all(options, own);
+    bool sound = eco_report_errors(own) == 0;
+    eco_report_move(own, report);
+    eco_report_destroy(own);
+    return sound;
 }
 
 static bool describe(eco_world *world, const char *seed) {
@@ -117,6 +130,19 @@ static bool keep_options(eco_world *world, const eco_options *options) {
     return !eco_arena_failed(arena);
 }
 
+/* With less, each chunk would simulate its region again, and exceed the budget while it did. */
+static void make_room_for_regions(eco_world *world, eco_report *report) {
+    enum { MIB = 1 << 20 };
+    if (world->options.memory_bytes > 0 &&
+        eco_cache_widen(world->cache, eco_room_for_regions(&world->plan))) {
+        eco_report_add(report, ECO_WARNING, ECO_NOWHERE,
+                       "the memory budget is too small for the regions of world \"%s\", and is "
+                       "raised to %zu MiB: allow that much, or give its regions fewer sites",
+                       world->plan.blueprint->name,
+                       (eco_cache_memory(world->cache).budget + MIB - 1) / MIB);
+    }
+}
+
 static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
     const eco_options *options = &world->options;
     world->registry = eco_registry_open(&options->sources, report);
@@ -135,7 +161,9 @@ static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
     }
     world->pool = world->commons->pool;
     world->cache = world->commons->cache;
-    return describe(world, options->seed) || eco_out_of_memory(report);
+    make_room_for_regions(world, report);
+    world->kept = ECO_CLEAR(world->arena, eco_ledger, world->plan.node_count);
+    return (world->kept && describe(world, options->seed)) || eco_out_of_memory(report);
 }
 
 /* With no commons, the world gets its own. */
@@ -192,6 +220,9 @@ void eco_world_close(eco_world *world) {
     if (world && --world->holders == 0) {
         eco_prefetcher_stop(world);
         eco_workers_destroy(world);
+        for (size_t i = 0; world->kept && i < world->plan.node_count; i++) {
+            eco_ledger_release(&world->kept[i], world->cache);
+        }
         eco_commons_leave(world->commons);
         eco_plan_release(&world->plan);
         eco_registry_close(world->registry);

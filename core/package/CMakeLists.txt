@@ -77,9 +77,16 @@ file(RELATIVE_PATH pc_to_prefix "/prefix/${CMAKE_INSTALL_LIBDIR}/pkgconfig" /pre
 string(REGEX REPLACE "/$" "" pc_to_prefix "${pc_to_prefix}")
 get_target_property(pc_flags ecotone_headers INTERFACE_COMPILE_OPTIONS)
 list(JOIN pc_flags " " pc_flags)
-configure_file(ecotone.pc.in ecotone.pc @ONLY)
-install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ecotone.pc"
-        DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+function(ecotone_install_pc pc_name)
+  list(TRANSFORM ARGN PREPEND -l REGEX "^[^-/]" OUTPUT_VARIABLE pc_libraries)
+  list(JOIN pc_libraries " " pc_libraries)
+  configure_file(ecotone.pc.in ${pc_name}.pc @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${pc_name}.pc"
+          DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endfunction()
+ecotone_install_pc(ecotone ecotone m)
+ecotone_install_pc(ecotone-static ecotone_static ${libraries} m -pthread)
 
 # ---- cpack ----
 

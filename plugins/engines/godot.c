@@ -100,8 +100,8 @@ static bool describe(const eco_writer *writer) {
     eco_bundle_place(bundle, call->area.x, call->area.z, 0, at);
     eco_call_note(call,
                   "godot: import R16 size %.0f x %.0f and range %.10g to %.10g, with vertex "
-                  "spacing %.10g; godot/import.txt has the rest",
-                  size[0], size[1], range[0], range[1], spacing);
+                  "spacing %.10g; %sgodot/import.txt has the rest",
+                  size[0], size[1], range[0], range[1], spacing, call->order->own_folder);
     eco_file_print(writer->guide,
                    "In Godot, open Terrain3D's importer.tscn, and set on its Importer:\n\n"
                    "  Region Size       %.0f\n"

@@ -51,8 +51,8 @@ static bool describe(const eco_writer *writer) {
     eco_bundle_place(bundle, call->area.x, call->area.z + call->area.depth, bundle->low, at);
     eco_call_note(call,
                   "unity: Import Raw with 16 bits, resolution %zu, Windows byte order and terrain "
-                  "size %.10g x %.10g x %.10g; unity/import.txt has the position and the rest",
-                  count, size[0], size[1], size[2]);
+                  "size %.10g x %.10g x %.10g; %sunity/import.txt has the position and the rest",
+                  count, size[0], size[1], size[2], call->order->own_folder);
     eco_file_print(writer->guide,
                    "In Unity, add a Terrain. Under Terrain Settings, choose Import Raw and "
                    "height.raw:\n\n"

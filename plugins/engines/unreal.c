@@ -60,10 +60,11 @@ static bool describe(const eco_writer *writer) {
     double corner[3];
     eco_bundle_place(bundle, area->x + area->width / 2, area->z + area->depth / 2, level, middle);
     eco_bundle_place(bundle, area->x, area->z, level, corner);
-    eco_call_note(call,
-                  "unreal: import %zu x %zu with scale %.10g, %.10g, %.10g; unreal/import.txt has "
-                  "the location and the rest",
-                  across + 1, down + 1, scale[0], scale[1], scale[2]);
+    eco_call_note(
+        call,
+        "unreal: import %zu x %zu with scale %.10g, %.10g, %.10g; %sunreal/import.txt has "
+        "the location and the rest",
+        across + 1, down + 1, scale[0], scale[1], scale[2], call->order->own_folder);
     eco_file_print(writer->guide,
                    "In Unreal's Landscape mode, choose Import from File and height.png:\n\n"
                    "  Flip Y Axis             off\n"

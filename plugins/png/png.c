@@ -17,12 +17,41 @@ static range_text print_range(double low, double high) {
     return range;
 }
 
+/* The length of "height" in "height@erosion". */
+static int stem_length(const char *name) {
+    return (int)strcspn(name, "@");
+}
+
+static bool is_version_of(const char *name, const char *layer) {
+    return (size_t)stem_length(name) == strlen(layer) && strncmp(name, layer, strlen(layer)) == 0;
+}
+
+/* A field's entry in `ranges`, or NULL. */
+static const eco_value *find_range(const eco_value *with, const char *name) {
+    const eco_value *ranges = eco_get(with, "ranges");
+    for (size_t i = 0; i < eco_count(ranges); i++) {
+        if (is_version_of(name, ranges->items[i]->key)) {
+            return ranges->items[i];
+        }
+    }
+    return NULL;
+}
+
 static bool write_field(const eco_call *call, eco_png png, const char *name, const float *values) {
     eco_span span = eco_span_of_field(values, png.columns * png.rows);
     double low = span.min;
     double high = span.max;
-    /* Heights share one range, so that neighbouring areas fit together. */
-    if (strcmp(name, "height") == 0 || strncmp(name, "height@", strlen("height@")) == 0) {
+    const eco_value *given = find_range(call->with, name);
+    if (given) {
+        low = given->items[0]->number;
+        high = given->items[1]->number;
+        if (span.min < (float)low || span.max > (float)high) {
+            eco_report_add(call->report, ECO_WARNING, given->place,
+                           "%s.png is clipped: some values lie outside its range, %g to %g", name,
+                           low, high);
+        }
+    } else if (is_version_of(name, "height")) {
+        /* Heights share one range, so that neighbouring areas fit together. */
         const char *file = eco_arena_format(png.scratch, "%s.png", name);
         if (!file) {
             return false;
@@ -79,7 +108,7 @@ static bool write_layer(eco_call *call, eco_selected selected) {
     return written;
 }
 
-static bool prepare(eco_setup *setup, void *state) {
+static bool select_layers(eco_setup *setup, void *state) {
     if (eco_setup_find(setup, "map")) {
         return eco_setup_typed_input(setup, "map", ECO_COLORS, 0, setup->place) >= 0 &&
                eco_select(setup, state, "map", ECO_VALUE_TYPES) &&
@@ -94,6 +123,34 @@ static bool prepare(eco_setup *setup, void *state) {
                      setup->order->world);
 }
 
+static bool check_range(eco_setup *setup, const char *name) {
+    const eco_value *given = find_range(setup->with, name);
+    if (given) {
+        return (float)given->items[0]->number < (float)given->items[1]->number ||
+               eco_error(setup->report, given->place,
+                         "the range of \"%s\" must be [low, high], with low below high", name);
+    }
+    const eco_tiling *tiling = &setup->order->tiling;
+    return tiling->columns * tiling->rows == 1 || is_version_of(name, "height") ||
+           eco_error(setup->report, ECO_NOWHERE,
+                     "the tiles of %s.png need one range to fit together: add --set "
+                     "'png.ranges.%.*s=[LOW, HIGH]', or use --export npy",
+                     name, stem_length(name), name);
+}
+
+static bool prepare(eco_setup *setup, void *state) {
+    if (!select_layers(setup, state)) {
+        return false;
+    }
+    const eco_selection *layers = state;
+    bool sound = true;
+    for (size_t i = 0; i < layers->count; i++) {
+        const char *name = layers->items[i].name;
+        sound &= eco_setup_find(setup, name)->type != ECO_FIELD || check_range(setup, name);
+    }
+    return sound;
+}
+
 static bool run(eco_call *call, const void *state) {
     const eco_selection *layers = state;
     for (size_t i = 0; i < layers->count; i++) {
@@ -105,10 +162,15 @@ static bool run(eco_call *call, const void *state) {
     return true;
 }
 
+static const eco_param bound = {.type = ECO_NUMBER, .range = "[-1e30, 1e30]"};
+static const eco_param bounds = {.type = ECO_LIST, .range = "[2, 2]", .item = &bound};
+
 static const eco_stage stage = {
     .name = "png",
     .help = "Writes map.png, and LAYER.png for each of --layers",
     .kind = ECO_STAGE_EXPORT,
+    .params = ECO_PARAMS(
+        {"ranges", ECO_MAP, "By field, the values of black and of white", .item = &bounds}),
     .state_size = sizeof(eco_selection),
     .prepare = prepare,
     .run = run,

@@ -322,8 +322,8 @@ static bool describe(eco_call *call, const state *self, const char *const *names
     const eco_grid *grid = &self->grid;
     const double cells[] = {(double)grid->columns, (double)grid->rows};
     const double metres[] = {grid->area.width / cells[0], grid->area.depth / cells[1]};
-    eco_call_note(call, "tiled: open tiled/map.tmj, which has %zu x %zu cells of %.6g m",
-                  grid->columns, grid->rows, metres[0]);
+    eco_call_note(call, "tiled: open %stiled/map.tmj, which has %zu x %zu cells of %.6g m",
+                  call->order->own_folder, grid->columns, grid->rows, metres[0]);
     return eco_manifest_text(call, "map", "tiled/map.tmj") &&
            eco_manifest_numbers(call, "cells", cells, 2) &&
            eco_manifest_numbers(call, "cell_metres", metres, 2) &&

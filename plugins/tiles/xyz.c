@@ -223,29 +223,72 @@ static bool write_block(eco_call *call, const state *self, block *own, double *d
 
 /* ---- The whole ------------------------------------------------------------------------------- */
 
-/* In Leaflet's simple coordinates the square at zoom 0 is 256 across, and y runs up. */
+/* Pans and zooms, and loads nothing but tiles. Its lengths are pixels of zoom 0. */
+static const char PAGE_SCRIPT[] =
+    "const map = document.getElementById('map');\n"
+    "const fit = Math.log2(Math.min(innerWidth / width, innerHeight / depth));\n"
+    "const within = (value, low, high) => Math.min(Math.max(value, low), high);\n"
+    "const allowed = (wanted) => within(wanted, minZoom - 2, Math.max(fit, maxZoom + 2));\n"
+    "let x = width / 2, y = depth / 2, zoom = allowed(fit), shown = new Map();\n"
+    "function span(middle, pixels, whole, level) {\n"
+    "  const size = 256 / 2 ** level, reach = pixels / 2 ** (zoom + 1);\n"
+    "  return [Math.max(0, Math.floor((middle - reach) / size)),\n"
+    "          Math.min(middle + reach, whole) / size - 1e-8];\n"
+    "}\n"
+    "function draw() {\n"
+    "  x = within(x, 0, width);\n"
+    "  y = within(y, 0, depth);\n"
+    "  const level = within(Math.round(zoom), minZoom, maxZoom);\n"
+    "  const side = 256 * 2 ** (zoom - level), wanted = new Map();\n"
+    "  const [west, east] = span(x, innerWidth, width, level);\n"
+    "  const [north, south] = span(y, innerHeight, depth, level);\n"
+    "  for (let column = west; column < east; column++) {\n"
+    "    for (let row = north; row < south; row++) {\n"
+    "      const src = `map/${level}/${column}/${row}.png`;\n"
+    "      const tile = shown.get(src) ?? Object.assign(new Image(), {src, alt: ''});\n"
+    "      tile.style.left = `${innerWidth / 2 + column * side - x * 2 ** zoom}px`;\n"
+    "      tile.style.top = `${innerHeight / 2 + row * side - y * 2 ** zoom}px`;\n"
+    "      tile.style.width = tile.style.height = `${side}px`;\n"
+    "      wanted.set(src, tile);\n"
+    "    }\n"
+    "  }\n"
+    "  shown = wanted;\n"
+    "  map.replaceChildren(...shown.values());\n"
+    "}\n"
+    "function move(right, down, closer = 0) {\n"
+    "  x += right / 2 ** zoom;\n"
+    "  y += down / 2 ** zoom;\n"
+    "  zoom = allowed(zoom + closer);\n"
+    "  draw();\n"
+    "}\n"
+    "onpointermove = (event) => event.buttons ? move(-event.movementX, -event.movementY) : true;\n"
+    "onwheel = (event) => {\n"
+    "  const closer = allowed(zoom - Math.sign(event.deltaY) / 2) - zoom;\n"
+    "  const share = 1 - 2 ** -closer;\n"
+    "  move((event.x - innerWidth / 2) * share, (event.y - innerHeight / 2) * share, closer);\n"
+    "};\n"
+    "const keys = {ArrowLeft: [-80, 0], ArrowRight: [80, 0], ArrowUp: [0, -80],\n"
+    "              ArrowDown: [0, 80], '+': [0, 0, 1], '=': [0, 0, 1], '-': [0, 0, -1]};\n"
+    "onkeydown = (event) => event.key in keys ? move(...keys[event.key]) : true;\n"
+    "onresize = draw;\n"
+    "draw();\n";
+
 static bool write_page(eco_call *call, const state *self) {
     const eco_area *whole = &call->order->tiling.whole;
     eco_file *file = eco_call_create_shared(call, "xyz/index.html");
     if (!file) {
         return false;
     }
-    eco_file_print(
-        file,
-        "<!doctype html>\n<meta charset=\"utf-8\">\n<title>Ecotone</title>\n"
-        "<link rel=\"stylesheet\" href=\"https://unpkg.com/leaflet@1.9.4/dist/leaflet.css\">\n"
-        "<script src=\"https://unpkg.com/leaflet@1.9.4/dist/leaflet.js\"></script>\n"
-        "<div id=\"map\" style=\"position: fixed; inset: 0; background: #181818\"></div>\n"
-        "<script>\n"
-        "const bounds = [[%.17g, 0], [0, %.17g]];\n"
-        "const map = L.map(\"map\", {crs: L.CRS.Simple, minZoom: %d, maxZoom: %d});\n"
-        "L.tileLayer(\"map/{z}/{x}/{y}.png\", {bounds, minNativeZoom: %d, maxNativeZoom: %d,\n"
-        "                                    maxZoom: Infinity}).addTo(map);\n"
-        "map.fitBounds(bounds);\n"
-        "</script>\n",
-        -SIDE * whole->depth / self->side, SIDE * whole->width / self->side,
-        self->min_zoom > 1 ? self->min_zoom - 1 : 0, self->max_zoom + 2, self->min_zoom,
-        self->max_zoom);
+    eco_file_print(file,
+                   "<!doctype html>\n<meta charset=\"utf-8\">\n<title>Ecotone</title>\n"
+                   "<style>\n"
+                   "#map { position: fixed; inset: 0; background: #181818; cursor: grab; "
+                   "touch-action: none }\n"
+                   "img { position: absolute; pointer-events: none; user-select: none }\n"
+                   "</style>\n<div id=\"map\"></div>\n<script>\n"
+                   "const width = %.17g, depth = %.17g, minZoom = %d, maxZoom = %d;\n%s</script>\n",
+                   SIDE * whole->width / self->side, SIDE * whole->depth / self->side,
+                   self->min_zoom, self->max_zoom, PAGE_SCRIPT);
     return true;
 }
 
@@ -253,9 +296,10 @@ static bool describe(eco_call *call, const state *self) {
     const eco_area *whole = &call->order->tiling.whole;
     const double square[] = {whole->x, whole->z, self->side, self->side};
     eco_call_note(call,
-                  "xyz: the tiles are xyz/map/{z}/{x}/{y}.png, for zooms %d to %d; open "
-                  "xyz/index.html to see them",
-                  self->min_zoom, self->max_zoom);
+                  "xyz: the tiles are %sxyz/map/{z}/{x}/{y}.png, for zooms %d to %d; open "
+                  "%sxyz/index.html to see them",
+                  call->order->shared_folder, self->min_zoom, self->max_zoom,
+                  call->order->shared_folder);
     return eco_manifest_text(call, "tiles", "xyz/map/{z}/{x}/{y}.png") &&
            eco_manifest_text(call, "heights", "xyz/terrarium/{z}/{x}/{y}.png") &&
            eco_manifest_number(call, "tile_size", SIDE) &&

@@ -12,6 +12,7 @@ import time
 import unittest
 
 import numpy
+from PIL import Image
 
 import harness
 import small_world
@@ -78,7 +79,7 @@ class Case(small_world.Case):
 class Tiles(Case):
     def test_they_are_what_generate_writes(self):
         for world, x, z in [("frontier", -70, -10**9), ("continent", 8000, 11000)]:
-            common = [world, "--pixels", "24x16", "--export", "png,npy,csv,glb",
+            common = [world, "--pixels", "24x16", "--export", "csv,glb,npy,png",
                       "--set", "worlds.continent.sites.grid=128"]
             result = self.bake(*common, "--area", f"{x},{z},100,90", "--tile", 64, into=world)
             self.assertEqual(result["bake"]["area"], [x, z, 128, 128])
@@ -88,7 +89,7 @@ class Tiles(Case):
             for name in alone.manifest["files"]:
                 self.assertEqual((tile.folder / name).read_bytes(),
                                  (alone.folder / name).read_bytes(), name)
-            del alone.manifest["timings"], tile.manifest["checksum"]
+            del alone.manifest["timings"], tile.manifest["checksum"], tile.manifest["bake"]
             self.assertEqual(tile.manifest, {**alone.manifest, "tile": [1, 0]})
 
     def test_they_join_into_the_whole_area(self):
@@ -97,6 +98,27 @@ class Tiles(Case):
                                for column in range(3)] for row in range(2)])
         whole = self.generate(*self.quick, "--area", "-300,-200,600,400", "--pixels", "48x32")
         numpy.testing.assert_array_equal(joined, whole.layer("height"))
+
+    def test_pictures_of_a_field_share_a_range(self):
+        arguments = [*self.small, "--layers", "slope"]
+        self.assert_error(["bake", *arguments], "--set 'png.ranges.slope=[LOW, HIGH]'")
+        self.assert_error(["bake", *arguments, "--set", "png.ranges.slope=[2, 2]"], "low below")
+        self.bake(*arguments, "--set", "png.ranges.slope=[0, 90]")
+        for tile in self.tiles():
+            with Image.open(tile / "slope.png") as picture:
+                numpy.testing.assert_allclose(numpy.array(picture) / 65535 * 90,
+                                              numpy.load(tile / "slope.npy"), atol=1e-3)
+        clipped = self.bake(*arguments, "--set", "png.ranges.slope=[80, 90]", into="clipped")
+        self.assertIn("slope.png is clipped", clipped["messages"][0]["text"])
+
+    def test_notes_say_where_the_files_are(self):
+        result = self.bake("frontier", "--area", "0,0,16,8", "--tile", 8, "--pixels", 256,
+                           "--export", "xyz,unity,tiled")
+        notes = " ".join(message["text"] for message in result["messages"])
+        for path in ["shared/xyz/index.html", "tiles/COLUMN/ROW/tiled/map.tmj",
+                     "tiles/COLUMN/ROW/unity/import.txt"]:
+            self.assertIn(f" {path}", notes)
+            self.assertTrue((self.folder / "baked" / path.replace("COLUMN/ROW", "1/0")).exists())
 
     def test_rounding_adds_no_tile(self):
         result = self.bake(*self.small, "--area", "0,0,2.1,0.3", "--tile", 0.3)
@@ -162,6 +184,38 @@ class Shards(Case):
         self.assertEqual(self.bake("--status")["intact"], 6)
         self.assertEqual(self.tree(), self.tree("whole"))
         self.assertEqual(self.bake(*self.small, "--shard", "8/9")["tiles"], 0)
+
+    def test_status_judges_the_bake_and_the_shard_that_are_named(self):
+        self.bake(*self.small, "--shard", "1/4")
+        self.assertEqual(self.bake(*self.small, "--shard", "1/4", "--status")["tiles"], 2)
+        self.assertEqual(self.bake(*self.small, "--shard", "2/4", "--status", status=1)["missing"],
+                         1)
+        self.assertEqual(self.bake(*self.small, "--status", status=1)["missing"], 4)
+        self.bake(*self.small)
+        status = ["bake", "--status", "-o", "baked"]
+        self.assert_error([*status, *self.small, "--seed", 2], 'has the seed "1", not "2"')
+        for part in [["--seed", 2], ["frontier"], ["--shard", "0/2"], ["--export", "csv"]]:
+            self.assert_error([*status, *part], "whole command, or only -o", status=2)
+        self.assert_error(["bake", "-o", "baked"], "repeat its original command", status=2)
+
+    def test_another_bakes_tiles_are_told_from_damaged_ones(self):
+        self.bake(*self.small, "--shard", "0/2", "--seed", 2)
+        self.bake(*self.small, "--shard", "1/2", into="own")
+        shutil.copytree(self.folder / "own", self.folder / "baked", dirs_exist_ok=True)
+        found = self.bake("--status", status=1)
+        self.assertEqual([found[key] for key in ["intact", "damaged", "foreign"]], [3, 0, 3])
+        self.assertEqual(found["messages"][0]["text"], "baked/tiles/0/0 belongs to another bake")
+        self.assertIn("3 of 6 tiles belong to another bake", found["messages"][-1]["text"])
+        self.assertEqual(self.bake(*self.small)["foreign"], 3)
+        self.bake("--status")
+
+    def test_the_order_of_formats_and_layers_changes_nothing(self):
+        common = [*self.hills, "--tile", 1000, "--pixels", 4]
+        one = [*common, "--export", "npy,png", "--layers", "height,map"]
+        self.bake(*one, into="whole")
+        self.bake(*one, "--shard", "0/2")
+        self.bake(*common, "--export", "png,npy,png", "--layers", "map,height")
+        self.assertEqual(self.tree(), self.tree("whole"))
 
     def test_the_same_shard_twice_at_once_bakes_each_tile_once(self):
         runs = [self.start("bake", *self.long, "-o", "baked", "--json") for _ in range(2)]
@@ -246,8 +300,8 @@ class Refusals(Case):
                 (["--area", "0,0,600,400"], "has the area [-300.0, -200.0, 600.0, 400.0], not [0"),
                 (["--tile", 100], "has the tile size 200.0, not 100.0"),
                 (["--pixels", 8], "has the pixels [16, 16], not [8, 8]"),
-                (["--export", "glb"], 'has the exports ["npy", "png", "mosaic"], not'),
-                (["--layers", "water"], 'has the layers ["height"], not ["height", "water"]'),
+                (["--export", "glb"], 'has the exports ["mosaic", "npy", "png"], not'),
+                (["--layers", "map"], 'has the layers ["height"], not ["height", "map"]'),
                 (["--set", "base.octaves=4"], "is of a different world, by its fingerprint"),
                 (["--set", "mosaic.mark=3"], 'different settings for the export "mosaic"')]:
             self.assertEqual(len(self.assert_error([*same, *change], "bake in baked", message)), 1)

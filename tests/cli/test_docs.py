@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import unittest
 
@@ -95,12 +96,29 @@ class Examples(harness.Case):
         self.assertIn(line, subprocess.check_output([self.folder / "build/walk", "frontier"],
                                                     encoding="utf-8", timeout=harness.PATIENCE))
 
+        sanitizers = harness.build_setting("ECOTONE_SANITIZE")
+        (description,) = self.folder.rglob("ecotone-static.pc")
+        flags = shlex.split(subprocess.check_output(
+            ["pkg-config", "--cflags", "--libs", "ecotone-static"], encoding="utf-8",
+            env={**os.environ, "PKG_CONFIG_PATH": str(description.parent)}))
+        flags += [f"-fsanitize={sanitizers}"] if sanitizers else []
+        subprocess.check_call([harness.build_setting("CMAKE_C_COMPILER"), "walk.c", *flags],
+                              cwd=self.folder)
+
     def test_links_lead_somewhere(self):
-        pages = [harness.REPOSITORY / "README.md", *(harness.REPOSITORY / "docs").glob("*.md")]
-        links = [(page, target) for page in pages
-                 for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8"))]
-        self.assertGreater(len(links), 10)
-        self.assertEqual([link for link in links if not (link[0].parent / link[1]).exists()], [])
+        def prose(page):
+            return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+        def anchors(page):
+            return [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+                    for title in re.findall(r"^#+ (.*)", prose(page), re.M)]
+
+        pages = [harness.REPOSITORY / "README.md", *(harness.REPOSITORY / "docs").rglob("*.md")]
+        links = [(page.name, page.parent / (path or page.name), anchor) for page in pages
+                 for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(page))]
+        self.assertGreater(sum(bool(anchor) for *_, anchor in links), 10)
+        self.assertEqual([(name, target, anchor) for name, target, anchor in links
+                          if not target.exists() or anchor and anchor not in anchors(target)], [])
 
 
 if __name__ == "__main__":

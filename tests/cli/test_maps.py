@@ -155,7 +155,8 @@ class Xyz(landmark.Case):
             numpy.testing.assert_array_equal(mosaic(folder / "map", zoom)[:, :columns],
                                              mosaic(whole / "map", zoom)[:, :columns])
         numpy.testing.assert_array_equal(terrarium(folder, 2), terrarium(whole, 2)[:, :768])
-        self.assertIn("maxNativeZoom: 2", (folder / "index.html").read_text())
+        self.assertIn("maxZoom = 2", (folder / "index.html").read_text())
+        self.assertNotIn("//", (folder / "index.html").read_text())
 
 
 class Gif(landmark.Case):

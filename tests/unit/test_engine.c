@@ -143,7 +143,7 @@ static void *call_world(void *context) {
 static void callers_at_once_survive_each_others_cancelling(void **state) {
     enum { CALLERS = 6 };
     caller *callers = calloc(CALLERS, sizeof *callers);
-    eco_world *world = open_continent(3, 100000, NULL);
+    eco_world *world = open_continent(3, 0, NULL);
     for (int i = 0; i < CALLERS; i++) {
         callers[i].world = world;
         callers[i].seen.cancel_at = i % 2 ? NULL : i == 0 ? "layers" : "erosion";

@@ -1,6 +1,8 @@
 /* A game's threads at work on one world: order, memory, cancelling and prefetching. */
 #include "streaming.h"
 
+#include "engine/request.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -215,12 +217,9 @@ static void results_and_scratch_stay_within_the_budget(void **state) {
     if (FEWEST_PLAYERS > 1) {
         skip();
     }
-    eco_world *world = open_small_world(1, SIZE_MAX);
-    count_erosions(world, 0);
-    size_t budget = eco_world_memory(world).peak / 7 * 8 + 8;
-    eco_world_close(world);
-
-    world = open_small_world(1, budget);
+    /* Barely enough not to be raised. */
+    size_t budget = 16 << 20;
+    eco_world *world = open_small_world(1, budget);
     eco_listener listener = {eco_report_create()};
     eco_chunk_request chunk = chunks[0];
     size_t drops = 0;
@@ -239,6 +238,92 @@ static void results_and_scratch_stay_within_the_budget(void **state) {
     assert_in_range(memory.idle, 1, memory.used);
     eco_world_close(world);
     eco_report_destroy(listener.report);
+}
+
+static void a_budget_that_is_too_small_still_keeps_the_regions_in_use(void **state) {
+    eco_world *model = open_small_world(1, SIZE_MAX);
+    eco_options options = model->options;
+    options.memory_bytes = 1;
+    eco_report *report = eco_report_create();
+    eco_world *world = eco_world_open(&options, report);
+    assert_reported(report, "warning: the memory budget is too small");
+    assert_true(count_erosions(world, 1) > 1);
+    assert_int_equal(count_erosions(world, 1), 0);
+    eco_world_close(world);
+
+    const char *setting = "worlds.continent.sites.grid=48";
+    options.sources = (eco_sources){.settings = &setting, .setting_count = 1, .world = "continent"};
+    world = eco_world_open(&options, report);
+    gate open = {0};
+    eco_arena *arena = eco_arena_create();
+    eco_chunk_request chunk = eco_chunk_defaults();
+    for (; chunk.column < 2; chunk.column++) {
+        assert_true(
+            eco_world_chunk(world, &chunk, arena, &(eco_listener){report, pass_gate, &open}));
+        assert_int_equal(open.arrivals, 1);
+    }
+    assert_int_equal(eco_report_count(report), 1);
+    eco_arena_destroy(arena);
+    eco_report_destroy(report);
+    eco_world_close(world);
+    eco_world_close(model);
+}
+
+/* Three loops of two steps. Each one's caller stays in its first step, so the only helper takes all
+ * the second ones, and the first loop holds it until the other two are on offer. */
+enum { HOLDER, FOREGROUND, BACKGROUND, LOOPS };
+
+typedef struct contest {
+    eco_world *world;
+    atomic_size_t offered;
+    atomic_size_t taken;
+    size_t order[LOOPS];
+} contest;
+
+typedef struct entrant {
+    contest *contest;
+    size_t loop;
+} entrant;
+
+static void await_count(const atomic_size_t *count, size_t least) {
+    while (*count < least) {
+        sched_yield();
+    }
+}
+
+static void take_step(eco_worker *worker, const void *context, size_t index) {
+    const entrant *self = context;
+    contest *all = self->contest;
+    if (index == 0) {
+        all->offered++;
+        await_count(&all->taken, LOOPS);
+    } else {
+        all->order[all->taken++] = self->loop;
+        await_count(&all->offered, LOOPS);
+    }
+}
+
+/* The background loop comes last, and the newest would otherwise be served first. */
+static void offer_loop(void *context, size_t loop) {
+    contest *self = context;
+    await_count(&self->offered, loop);
+    await_count(&self->taken, loop != HOLDER);
+    eco_request request;
+    eco_listener listener = {0};
+    if (loop == BACKGROUND
+            ? eco_request_begin_background(&request, self->world, &listener)
+            : eco_request_begin(&request, self->world, &self->world->plan, &listener)) {
+        eco_worker_loop(request.worker, 0, NULL, 2, take_step, &(entrant){self, loop});
+    }
+    eco_request_end(&request);
+}
+
+static void helpers_serve_a_request_before_a_prefetch(void **state) {
+    contest self = {open_small_world(2, SIZE_MAX)};
+    run_together(LOOPS, offer_loop, &self);
+    assert_int_equal(self.order[1], FOREGROUND);
+    assert_int_equal(self.order[2], BACKGROUND);
+    eco_world_close(self.world);
 }
 
 static bool close_once(void *context, const char *work, double done) {
@@ -279,12 +364,18 @@ static void add_messages(void *context, size_t player) {
     }
 }
 
-static void a_log_hears_every_error_and_never_fills(void **state) {
+static void a_log_hears_every_error_but_a_cancel_and_never_fills(void **state) {
     size_t counts[3] = {0};
     eco_report *log = eco_report_create_log(count_message, counts);
     eco_report_add(log, ECO_WARNING, ECO_NOWHERE, "once is enough");
     eco_report_add(log, ECO_WARNING, ECO_NOWHERE, "once is enough");
     run_together(PLAYERS, add_messages, log);
+    eco_world *world = open_small_world(1, SIZE_MAX);
+    eco_listener listener = {log, .cancel = eco_cancel_create()};
+    eco_cancel_raise(listener.cancel);
+    assert_false(is_right(world, 0, &listener));
+    eco_cancel_destroy(listener.cancel);
+    eco_world_close(world);
     assert_int_equal(counts[ECO_WARNING], 1);
     assert_int_equal(counts[ECO_NOTE], 100 * PLAYERS);
     assert_int_equal(counts[ECO_ERROR], 100 * PLAYERS);
@@ -299,8 +390,10 @@ int main(void) {
         cmocka_unit_test(what_is_prefetched_or_survives_a_reload_is_not_simulated_again),
         cmocka_unit_test(prefetches_can_be_cancelled_and_end_with_their_world),
         cmocka_unit_test(results_and_scratch_stay_within_the_budget),
+        cmocka_unit_test(a_budget_that_is_too_small_still_keeps_the_regions_in_use),
+        cmocka_unit_test(helpers_serve_a_request_before_a_prefetch),
         cmocka_unit_test(a_world_may_be_closed_under_an_export),
-        cmocka_unit_test(a_log_hears_every_error_and_never_fills),
+        cmocka_unit_test(a_log_hears_every_error_but_a_cancel_and_never_fills),
     };
     return cmocka_run_group_tests(tests, take_reference, NULL);
 }

@@ -1,5 +1,6 @@
 /* Ecotone, for a program that embeds it. The library keeps no globals, prints nothing and never
- * exits. A call that returns false or NULL has added the reason to its report. */
+ * exits. A call that returns false or NULL has added the reason to its report. Any report or
+ * listener may be NULL, and so may a listener's report. */
 #ifndef ECOTONE_H
 #define ECOTONE_H
 
@@ -46,7 +47,9 @@ ECO_API void eco_world_close(eco_world *world);
 
 /* In bytes, for a world and all that share its cache. Results that no request is using are dropped,
  * oldest first, to stay within the budget. That costs time and changes no value. What running
- * requests need is never refused, so it alone can exceed the budget. */
+ * requests need is never refused, and a bounded world's region is never dropped, so those can
+ * exceed the budget. One that is too small for an endless world's regions is raised, with a
+ * warning. A budget of 0 is for tests: nothing then outlasts its request. */
 typedef struct eco_memory {
     size_t budget; /* an eighth of it is left for code, definitions and the allocator's gaps */
     size_t used;   /* by results and by the scratch space of requests */
@@ -79,7 +82,7 @@ ECO_API const eco_value *eco_world_lookup(const eco_world *world, const char *st
                                           const char *name);
 
 /* A flag that any thread may raise to stop the requests whose listeners name it, now or later. They
- * fail with the error "cancelled". It cannot be lowered. */
+ * fail with the error "cancelled", which a log does not hear. It cannot be lowered. */
 typedef struct eco_cancel eco_cancel;
 
 /* NULL when out of memory. */

@@ -76,6 +76,10 @@ typedef struct eco_order {
     bool loose_size;     /* nobody chose the grid's columns and rows */
     size_t frame_count;  /* above 0, the only layer's values are so many pictures in a row */
     const char *const *captions; /* one for each of those */
+    /* For notes, in `run`: what to put before the name of a file, or of a shared one, so that the
+     * user can find it in the output folder. Empty unless it is a bake. */
+    const char *own_folder;
+    const char *shared_folder;
 } eco_order;
 
 /* ---- In `prepare` ---------------------------------------------------------------------------- */

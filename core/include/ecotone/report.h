@@ -31,7 +31,8 @@ ECO_API eco_report *eco_report_create(void);
  * the library. */
 typedef void eco_logger(void *context, const eco_message *message);
 /* A report that hands each message to `log` and keeps none, so it can serve all of a program's
- * threads for as long as that runs. Repeats of recent notes and warnings are dropped. */
+ * threads for as long as that runs. Repeats of recent notes and warnings are dropped, and
+ * so is the error "cancelled". */
 ECO_API eco_report *eco_report_create_log(eco_logger *log, void *context);
 /* Accepts NULL. */
 ECO_API void eco_report_destroy(eco_report *report);
