@@ -1,5 +1,7 @@
 #include "engine/call.h"
 
+#include "engine/retrace.h"
+
 static void run_stage_loop(const eco_parallel *self, size_t count, eco_task *task, void *context) {
     const eco_running *running =
         (const eco_running *)((const char *)self - offsetof(eco_running, parallel));
@@ -33,13 +35,17 @@ static bool conclude(const eco_running *running, bool succeeded) {
            !worker->request->failed;
 }
 
+bool eco_running_check(const eco_running *running) {
+    return conclude(running, true) &&
+           (eco_check_outputs(running) || eco_worker_fail(running->worker));
+}
+
 bool eco_running_run(eco_running *running) {
     eco_worker *worker = running->worker;
     const eco_node *node = running->node;
     eco_mark mark = eco_arena_mark(worker->scratch);
     const eco_node *charged = eco_worker_charge(worker, node);
-    bool sound = conclude(running, node->stage->run(&running->call, node->state)) &&
-                 (eco_check_outputs(running) || eco_worker_fail(worker));
+    bool sound = conclude(running, eco_retrace_or_run(running));
     eco_worker_charge(worker, charged);
     eco_arena_rewind(worker->scratch, mark);
     return sound;
@@ -92,7 +98,22 @@ const void *eco_call_input(eco_call *call, int input) {
         return eco_running_misuse(running, "has no positions of its own to read an input at");
     }
     const eco_version *source = eco_running_values(running, input);
-    return source ? eco_frame_pull(running->frame, source) : NULL;
+    const void *values = source ? eco_frame_pull(running->frame, source) : NULL;
+    eco_trace_query(running, &(eco_query){ECO_ASKS_OWN}, 1, &input, &values);
+    return values;
+}
+
+static eco_query query_of(const eco_batch *batch, const eco_grid *pixels) {
+    if (pixels) {
+        return (eco_query){ECO_ASKS_PIXELS, pixels->area, {pixels->columns, pixels->rows}};
+    }
+    if (batch->columns > 0) {
+        return (eco_query){ECO_ASKS_CROSS,
+                           .counts = {batch->columns, batch->rows},
+                           {batch->column_x, batch->row_z}};
+    }
+    return (eco_query){
+        ECO_ASKS_POINTS, .counts = {batch->count, batch->count}, {batch->x, batch->z}};
 }
 
 static bool sample(eco_call *call, const eco_batch *batch, const eco_grid *pixels,
@@ -119,7 +140,12 @@ static bool sample(eco_call *call, const eco_batch *batch, const eco_grid *pixel
             }
         }
     }
-    return eco_evaluate(running->worker, &demand, batch, pixels);
+    if (!eco_evaluate(running->worker, &demand, batch, pixels)) {
+        return false;
+    }
+    eco_query query = query_of(batch, pixels);
+    eco_trace_query(running, &query, count, inputs, values);
+    return true;
 }
 
 bool eco_call_sample(eco_call *call, const eco_batch *batch, size_t count, const int *inputs,

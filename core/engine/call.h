@@ -4,6 +4,8 @@
 
 #include "engine/evaluate.h"
 
+typedef struct eco_trace eco_trace;
+
 typedef struct eco_running {
     eco_call call; /* first, so that the rest can be found from it */
     eco_parallel parallel;
@@ -15,13 +17,16 @@ typedef struct eco_running {
     struct eco_output *output;    /* export */
     struct json_t *entries;       /* likewise: the manifest's "exports" */
     const eco_question *question; /* in `explain` */
+    eco_trace *trace;             /* NULL unless it leaves one: see retrace.h */
 } eco_running;
 
 /* Fills in what every kind of stage gets. */
 void eco_running_begin(eco_running *running, eco_worker *worker, const eco_node *node);
 /* Runs the stage, checks what it wrote, and rewinds its scratch. */
 bool eco_running_run(eco_running *running);
-/* The same for its `explain`, which writes nothing. */
+/* Whether a run that returned true raised no error, and wrote only what it may. */
+bool eco_running_check(const eco_running *running);
+/* As eco_running_run, for its `explain`, which writes nothing. */
 bool eco_running_explain(eco_running *running);
 /* Fails the request because a stage used the API wrongly. Returns NULL. */
 void *eco_running_misuse(eco_running *running, const char *what);

@@ -1,5 +1,5 @@
 /* A layer on a fixed lattice, cached in square blocks. */
-#include "engine/call.h"
+#include "engine/retrace.h"
 
 #include <string.h>
 
@@ -116,5 +116,10 @@ const void *eco_call_lattice(eco_call *call, int input, const eco_lattice *latti
             eco_cache_unpin(running->worker->request->world->cache, entry);
         }
     }
+    eco_query query = {ECO_ASKS_LATTICE,
+                       {0, 0, lattice->pitch_x, lattice->pitch_z},
+                       {columns, rows},
+                       {lattice->columns, lattice->rows}};
+    eco_trace_query(running, &query, 1, &input, (const void *[]){values});
     return values;
 }

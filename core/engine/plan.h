@@ -59,6 +59,7 @@ struct eco_node {
     size_t index;      /* in the plan */
     size_t rank;       /* above that of all that it reads: see base/pool.h */
     eco_digest digest; /* of everything that its results depend on */
+    eco_digest recipe; /* the same, but for the values of inputs that are not simulated */
     eco_cost cost;
 
     size_t input_count;

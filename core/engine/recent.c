@@ -18,6 +18,7 @@ enum {
 typedef struct note {
     eco_digest key;
     uint64_t start; /* in all the bytes that were ever written */
+    size_t size;
 } note;
 
 struct eco_recent {
@@ -60,49 +61,10 @@ void eco_recent_destroy(eco_recent *recent) {
     }
 }
 
-/* Some outputs of a step, which are kept and recalled together. */
-typedef struct parcel {
-    eco_digest key;
-    const eco_node *node;
-    size_t first;
-    size_t end;
-    size_t positions;
-    size_t bytes;
-} parcel;
-
-static size_t bytes_of(const parcel *values, size_t slot) {
-    return values->positions * eco_value_size(values->node->outputs[slot]->layer.type);
-}
-
-static eco_digest digest_positions(const eco_batch *batch) {
-    bool grid = batch->columns > 0;
-    eco_digest digest = {grid};
-    eco_digest_bytes(&digest, grid ? batch->column_x : batch->x,
-                     (grid ? batch->columns : batch->count) * sizeof(double));
-    eco_digest_bytes(&digest, grid ? batch->row_z : batch->z,
-                     (grid ? batch->rows : batch->count) * sizeof(double));
-    return digest;
-}
-
-static parcel parcel_of(eco_frame *frame, const eco_version *version) {
-    const eco_node *node = version->node;
-    if (eco_digest_equal(frame->positions, (eco_digest){0})) {
-        frame->positions = digest_positions(&frame->batch);
-    }
-    bool alone = node->stage->kind == ECO_STAGE_REGION;
-    parcel values = {node->digest, node, alone ? version->slot : 0,
-                     alone ? version->slot + 1 : node->output_count, frame->batch.count};
-    eco_digest_add(&values.key, frame->positions);
-    eco_digest_add(&values.key, (eco_digest){values.first, alone ? version->reading : 0});
-    const eco_grid *pixels = frame->pixels;
-    if (version->layer.drawn && pixels) {
-        eco_digest_number(&values.key, pixels->area.width / (double)pixels->columns);
-        eco_digest_number(&values.key, pixels->area.depth / (double)pixels->rows);
-    }
-    for (size_t slot = values.first; slot < values.end; slot++) {
-        values.bytes += bytes_of(&values, slot);
-    }
-    return values;
+eco_recent *eco_recent_of(const eco_worker *worker, const eco_frame *frame) {
+    /* What a simulation reads is asked for once, and in an endless world depends on its region. */
+    bool simulated = worker->home || (frame && frame->middles.mesh);
+    return simulated ? NULL : worker->request->world->commons->recent;
 }
 
 /* The note of that key, or else the oldest in its bucket. */
@@ -118,63 +80,114 @@ static note *find_note(const eco_recent *recent, eco_digest key) {
     return oldest;
 }
 
+static size_t room_of(const eco_piece *pieces, size_t count) {
+    size_t room = 0;
+    for (size_t i = 0; i < count; i++) {
+        room += eco_piece_room(pieces[i].size);
+    }
+    return room;
+}
+
 /* Under the lock. */
-static void append(eco_recent *recent, const parcel *values, void *const *outputs) {
+static void append(eco_recent *recent, eco_digest key, const eco_piece *pieces, size_t count) {
+    size_t size = room_of(pieces, count);
     size_t left = recent->size - recent->written % recent->size;
-    recent->written += left < values->bytes ? left : 0;
-    *find_note(recent, values->key) = (note){values->key, recent->written};
-    for (size_t slot = values->first; slot < values->end; slot++) {
-        size_t bytes = bytes_of(values, slot);
-        memcpy(recent->ring + recent->written % recent->size, outputs[slot], bytes);
-        recent->written += bytes;
+    recent->written += left < size ? left : 0;
+    *find_note(recent, key) = (note){key, recent->written, size};
+    for (size_t i = 0; i < count; i++) {
+        if (pieces[i].size > 0) {
+            memcpy(recent->ring + recent->written % recent->size, pieces[i].bytes, pieces[i].size);
+        }
+        recent->written += eco_piece_room(pieces[i].size);
     }
 }
 
-/* If memory runs out it recalls nothing, and the step finds that for itself. */
-static bool recall(eco_recent *recent, const parcel *values, eco_arena *arena, void **outputs) {
+bool eco_recent_offer(eco_recent *recent, eco_digest key, const eco_piece *pieces, size_t count,
+                      uint64_t nanoseconds) {
+    size_t size = room_of(pieces, count);
+    if (nanoseconds <= LEAST_NANOSECONDS + size || size > recent->size) {
+        return false;
+    }
     pthread_mutex_lock(&recent->lock);
-    const note *found = find_note(recent, values->key);
-    uint64_t age = recent->written - found->start;
-    bool here = eco_digest_equal(found->key, values->key) && age <= recent->size;
-    const char *from = recent->ring + found->start % recent->size;
-    for (size_t slot = values->first; here && slot < values->end; slot++) {
-        size_t bytes = bytes_of(values, slot);
-        outputs[slot] = eco_arena_copy(arena, from, bytes, bytes, 1);
-        here = outputs[slot] != NULL;
-        from += bytes;
+    append(recent, key, pieces, count);
+    pthread_mutex_unlock(&recent->lock);
+    return true;
+}
+
+const char *eco_recent_recall(eco_recent *recent, eco_digest key, eco_arena *arena) {
+    pthread_mutex_lock(&recent->lock);
+    note found = *find_note(recent, key);
+    uint64_t age = recent->written - found.start;
+    const char *copy = NULL;
+    if (eco_digest_equal(found.key, key) && age <= recent->size) {
+        copy = eco_arena_copy(arena, recent->ring + found.start % recent->size, found.size,
+                              found.size, 1);
     }
     /* What edit after edit reads must outlast what each of them writes. */
-    if (here && age > recent->size / 2) {
-        append(recent, values, outputs);
+    if (copy && age > recent->size / 2) {
+        append(recent, key, &(eco_piece){copy, found.size}, 1);
     }
     pthread_mutex_unlock(&recent->lock);
-    return here;
+    return copy;
+}
+
+static eco_digest digest_positions(const eco_batch *batch) {
+    bool grid = batch->columns > 0;
+    eco_digest digest = {grid};
+    eco_digest_bytes(&digest, grid ? batch->column_x : batch->x,
+                     (grid ? batch->columns : batch->count) * sizeof(double));
+    eco_digest_bytes(&digest, grid ? batch->row_z : batch->z,
+                     (grid ? batch->rows : batch->count) * sizeof(double));
+    return digest;
+}
+
+eco_digest eco_frame_digest(eco_frame *frame, const eco_node *node) {
+    if (eco_digest_equal(frame->positions, (eco_digest){0})) {
+        frame->positions = digest_positions(&frame->batch);
+    }
+    eco_digest digest = frame->positions;
+    const eco_grid *pixels = frame->pixels;
+    if (node->outputs[0]->layer.drawn && pixels) {
+        eco_digest_number(&digest, pixels->area.width / (double)pixels->columns);
+        eco_digest_number(&digest, pixels->area.depth / (double)pixels->rows);
+    }
+    return digest;
 }
 
 bool eco_recall_or_run(eco_frame *frame, const eco_version *version, void **outputs,
                        eco_step_runner *run) {
     eco_worker *worker = frame->worker;
-    eco_recent *recent = worker->request->world->commons->recent;
-    /* What a simulation reads is asked for once, and in an endless world depends on its region. */
-    if (!recent || worker->home || frame->middles.mesh) {
+    eco_recent *recent = eco_recent_of(worker, frame);
+    if (!recent) {
         return run(frame, version, outputs);
     }
-    parcel values = parcel_of(frame, version);
+    /* A region's outputs are read one at a time, and any other step's are made together. */
+    const eco_node *node = version->node;
+    bool alone = node->stage->kind == ECO_STAGE_REGION;
+    size_t first = alone ? version->slot : 0;
+    size_t count = alone ? 1 : node->output_count;
+    eco_piece *pieces = ECO_TAKE(worker->values, eco_piece, count);
+    if (!pieces) {
+        return eco_worker_starved(worker);
+    }
+    eco_digest key = node->digest;
+    eco_digest_add(&key, eco_frame_digest(frame, node));
+    eco_digest_add(&key, (eco_digest){first, alone ? version->reading : 0});
     uint64_t start = eco_nanoseconds();
     uint64_t spared = worker->spared;
-    bool kept = recall(recent, &values, worker->values, outputs);
-    if (!kept && !run(frame, version, outputs)) {
+    const char *recalled = eco_recent_recall(recent, key, worker->values);
+    if (!recalled && !run(frame, version, outputs)) {
         return false;
+    }
+    for (size_t i = 0, offset = 0; i < count; offset += eco_piece_room(pieces[i++].size)) {
+        outputs[first + i] = recalled ? (void *)(recalled + offset) : outputs[first + i];
+        pieces[i] =
+            (eco_piece){outputs[first + i],
+                        frame->batch.count * eco_value_size(node->outputs[first + i]->layer.type)};
     }
     /* The time of steps above that were kept will not be spent again, and so does not count. */
     uint64_t own = eco_nanoseconds() - start - (worker->spared - spared);
-    if (!kept && own > LEAST_NANOSECONDS + values.bytes && values.bytes <= recent->size) {
-        pthread_mutex_lock(&recent->lock);
-        append(recent, &values, outputs);
-        pthread_mutex_unlock(&recent->lock);
-        kept = true;
-    }
-    if (kept) {
+    if (recalled || eco_recent_offer(recent, key, pieces, count, own)) {
         worker->spared = spared + eco_nanoseconds() - start;
     }
     return true;

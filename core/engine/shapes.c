@@ -3,6 +3,7 @@
 #include "engine/call.h"
 #include "engine/endless.h"
 #include "engine/region.h"
+#include "engine/retrace.h"
 
 #include <math.h>
 
@@ -132,7 +133,10 @@ static const eco_shapes *find_for_stage(eco_call *call, int input, eco_area area
     }
     const char *work = call->order ? source->node->use.name : NULL;
     eco_shape_query query = {source, area, whole, running->node->rank, work, call->scratch, true};
-    return eco_find_shapes(running->worker, &query);
+    const eco_shapes *found = eco_find_shapes(running->worker, &query);
+    eco_trace_query(running, &(eco_query){ECO_ASKS_SHAPES, area}, 1, &input,
+                    (const void *[]){found});
+    return found;
 }
 
 const eco_shapes *eco_call_shapes(eco_call *call, int input, eco_area area) {

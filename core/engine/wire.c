@@ -88,6 +88,30 @@ static void prepare(eco_wiring *wiring) {
                            : (double)(node->sites.columns * node->sites.rows);
 }
 
+static void digest_names(eco_digest *digest, const char *name, eco_layer_type type,
+                         const eco_labels *labels) {
+    eco_digest_text(digest, name);
+    eco_digest_add(digest, (eco_digest){type, labels->count});
+    for (size_t i = 0; i < labels->count; i++) {
+        eco_digest_text(digest, labels->names[i]);
+    }
+}
+
+/* All that a stage can know of an input without asking for its values. */
+static void add_to_recipe(eco_digest *recipe, size_t index, const eco_version *source) {
+    const eco_layer *layer = &source->layer;
+    eco_digest_add(recipe, (eco_digest){index, layer->drawn});
+    eco_digest_add(recipe, (eco_digest){source->slot, source->reading});
+    digest_names(recipe, layer->name, layer->type, &layer->labels);
+    for (size_t i = 0; i < layer->attribute_count; i++) {
+        const eco_attribute *attribute = &layer->attributes[i];
+        digest_names(recipe, attribute->name, attribute->type, &attribute->labels);
+    }
+    eco_digest_add(recipe, source->node->stage && eco_is_simulated(source->node)
+                               ? source->node->digest
+                               : (eco_digest){0});
+}
+
 /* Completes the digest and the rank. Returns whether the step's outputs exist only on pixels. */
 static bool seal(const eco_plan *plan, eco_node *node) {
     eco_digest *digest = &node->digest;
@@ -101,6 +125,7 @@ static bool seal(const eco_plan *plan, eco_node *node) {
     eco_value_digest(digest, node->use.with);
     eco_digest_integer(digest, plan->extent.wraps);
     eco_digest_bytes(digest, &plan->extent.area, sizeof plan->extent.area);
+    node->recipe = *digest;
 
     bool drawn = node->stage->kind == ECO_STAGE_DRAW;
     const eco_node *ground = node->regional ? plan->charts : node->mesh;
@@ -108,6 +133,8 @@ static bool seal(const eco_plan *plan, eco_node *node) {
     for (size_t i = 0; i < node->input_count; i++) {
         const eco_version *source = node->inputs[i].source;
         if (source) {
+            eco_digest_text(&node->recipe, node->inputs[i].port);
+            add_to_recipe(&node->recipe, i, source);
             eco_digest_text(digest, node->inputs[i].port);
             eco_digest_add(digest, source->node->digest);
             eco_digest_integer(digest, source->slot);

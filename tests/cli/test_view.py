@@ -162,6 +162,9 @@ class Answers(Case):
         for edit in [everywhere + "color: '#ff00ff', trees: taiga}}",
                      everywhere + "color: '#00ffff', relief: 'x / 9', trees: taiga}}",
                      everywhere + "color: '#00ffff', relief: 'x / 9', trees: taiga}}\n"
+                     "patch: {trees: {taiga: {density: 20}}}",
+                     everywhere.replace("7800", "8000")
+                     + "color: '#00ffff', relief: 'x / 9', trees: taiga}}\n"
                      "patch: {trees: {taiga: {density: 20}}}"]:
             self.mod({"data/edit.yaml": edit}, mod.name)
             output = self.generated(grid, "--mod", mod, *SMALL)

@@ -29,16 +29,60 @@ static const eco_stage slow_stage = {
     .kind = ECO_STAGE_FIELD,
     .outputs = ECO_PORTS({"east", ECO_FIELD, "m"}, {"south", ECO_FIELD, "m"}),
     .run = run_slowly};
-static const eco_plugin slow_plugin = {ECO_ABI_VERSION, sizeof(eco_plugin), "slow",
-                                       ECO_STAGES(&slow_stage)};
 
-/* A world whose height is `east` plus `factor` times `south`. It replaces `old`. */
-static eco_world *reopen(workshop *shop, eco_world *old, int factor, size_t recent_bytes) {
-    char text[200];
-    snprintf(text, sizeof text,
-             "worlds: {plane: {area: [0, 0, 9, 9], stages: [{use: slow},\n"
-             "  {use: formula, out: height, with: {lua: east + %d * south}}]}}\n",
-             factor);
+/* These read `mask` in each way that there is, 100 m to the east where the way allows. */
+static const double AWAY = 100;
+
+static const float *read_mask(eco_call *call, int way) {
+    const eco_batch *own = &call->batch;
+    double x[SIDE];
+    int64_t lines[2][SIDE];
+    for (int i = 0; i < SIDE; i++) {
+        x[i] = own->column_x[i] + AWAY;
+        lines[0][i] = (int64_t)x[i];
+        lines[1][i] = i;
+    }
+    eco_batch cross = eco_batch_grid(SIDE, x, SIDE, own->row_z);
+    eco_grid pixels = {{x[0] - 0.5, 0, SIDE, SIDE}, SIDE, SIDE};
+    const void *values = NULL;
+    switch (way) {
+    case 0:
+        return eco_call_input(call, 0);
+    case 1:
+        return eco_call_sample_beside(call, own, 0, AWAY, 0);
+    case 2:
+        return eco_call_sample_one(call, &cross, 0);
+    case 3:
+        return eco_call_sample_grid(call, &pixels, 1, (int[]){0}, &values) ? values : NULL;
+    default:
+        return eco_call_lattice(call, 0, &(eco_lattice){1, 1, SIDE, lines[0], SIDE, lines[1]});
+    }
+}
+
+static bool run_reader(eco_call *call, const void *state) {
+    (void)state;
+    runs++;
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    const float *mask = read_mask(call, (int)eco_number(call->with, "way"));
+    for (size_t i = 0; mask && i < call->batch.count; i++) {
+        ((float *)call->out[0])[i] = mask[i];
+    }
+    return mask != NULL;
+}
+
+static const eco_stage reader_stage = {
+    .name = "reader",
+    .help = "The mask",
+    .kind = ECO_STAGE_FIELD,
+    .inputs = ECO_PORTS({"mask", ECO_FIELD, "Any", ECO_ON_DEMAND}),
+    .outputs = ECO_PORTS({"height", ECO_FIELD, "m"}),
+    .params = ECO_PARAMS({"way", ECO_INTEGER, "Of reading it", "0", "[0, 4]"}),
+    .run = run_reader};
+static const eco_plugin slow_plugin = {ECO_ABI_VERSION, sizeof(eco_plugin), "slow",
+                                       ECO_STAGES(&slow_stage, &reader_stage)};
+
+/* The world replaces `old`. */
+static eco_world *open_text(workshop *shop, eco_world *old, const char *text, size_t recent_bytes) {
     write_text("m/data/a.yaml", text);
     eco_report_destroy(shop->report);
     shop->report = eco_report_create();
@@ -51,6 +95,16 @@ static eco_world *reopen(workshop *shop, eco_world *old, int factor, size_t rece
     assert_no_messages(shop->report);
     eco_world_close(old);
     return world;
+}
+
+/* A world whose height is `east` plus `factor` times `south`. */
+static eco_world *reopen(workshop *shop, eco_world *old, int factor, size_t recent_bytes) {
+    char text[200];
+    snprintf(text, sizeof text,
+             "worlds: {plane: {area: [0, 0, 9, 9], stages: [{use: slow},\n"
+             "  {use: formula, out: height, with: {lua: east + %d * south}}]}}\n",
+             factor);
+    return open_text(shop, old, text, recent_bytes);
 }
 
 /* Checks the heights of one tile, and returns how often the slow stage ran for them. */
@@ -101,9 +155,40 @@ static void values_that_are_read_again_stay(void **state) {
     eco_world_close(world);
 }
 
+/* Edits `mask` to be 1 east of `edge`. Checks the last height of the first tile, and returns how
+ * often the reader ran for it. */
+static int move_edge(workshop *shop, eco_world **world, int way, int edge, float height) {
+    char text[300];
+    snprintf(text, sizeof text,
+             "worlds: {plane: {area: [0, 0, 9, 9], stages: [\n"
+             "  {use: formula, out: mask, with: {lua: x > %d and 1 or 0}},\n"
+             "  {use: reader, with: {way: %d}}]}}\n",
+             edge, way);
+    *world = open_text(shop, *world, text, 1 << 20);
+    float heights[CELLS];
+    eco_grid grid = {{0, 0, SIDE, SIDE}, SIDE, SIDE};
+    runs = 0;
+    assert_true(eco_world_sample_grid(*world, &grid, 1, NAMES("height"), (void *[]){heights},
+                                      &(eco_listener){shop->report}));
+    assert_true(heights[CELLS - 1] == height);
+    return runs;
+}
+
+static void a_step_runs_again_only_if_what_it_read_has_changed(void **state) {
+    eco_world *world = NULL;
+    for (int way = 0; way <= 4; way++) {
+        int last = (way > 0 ? (int)AWAY : 0) + SIDE - 1;
+        assert_int_equal(move_edge(*state, &world, way, 500, 0), 1);
+        assert_int_equal(move_edge(*state, &world, way, last + 1, 0), 0);
+        assert_int_equal(move_edge(*state, &world, way, last - 1, 1), 1);
+    }
+    eco_world_close(world);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {WORKSHOP_TEST(an_edit_reruns_nothing_above_it),
-                                       WORKSHOP_TEST(the_oldest_values_give_way),
-                                       WORKSHOP_TEST(values_that_are_read_again_stay)};
+    const struct CMUnitTest tests[] = {
+        WORKSHOP_TEST(an_edit_reruns_nothing_above_it), WORKSHOP_TEST(the_oldest_values_give_way),
+        WORKSHOP_TEST(values_that_are_read_again_stay),
+        WORKSHOP_TEST(a_step_runs_again_only_if_what_it_read_has_changed)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
