@@ -111,7 +111,8 @@ static void take_at_once(void *context) {
 static void find_land(stream *self) {
     open_world(self);
     double pitch = CELLS << COARSEST;
-    self->area = bench_land(self->world, 2 * pitch, &self->listener);
+    self->area =
+        bench_land(self->world, eco_world_describe(self->world)->area, 2 * pitch, &self->listener);
     self->area.x = pitch * round(self->area.x / pitch);
     self->area.z = pitch * round(self->area.z / pitch);
     close_world(self);

@@ -29,12 +29,13 @@ static void measure(bench_run *bench, const char *format) {
         return;
     }
     job work = {{bench_options(bench, "continent"), bench_listener(bench)},
-                {.formats = &format, .format_count = 1, .receiver = {discard}}};
+                {.formats = &format, .format_count = 1, .receiver = {discard}, .loose_size = true}};
     bench_reopen(&work);
     eco_area all = eco_world_describe(work.scene.world)->area;
-    const eco_grid grids[] = {{bench_land(work.scene.world, all.width / PART, &work.scene.listener),
-                               PIXELS / PART, PIXELS / PART},
-                              {all, PIXELS, PIXELS}};
+    const eco_grid grids[] = {
+        {bench_land(work.scene.world, all, all.width / PART, &work.scene.listener), PIXELS / PART,
+         PIXELS / PART},
+        {all, PIXELS, PIXELS}};
     for (size_t i = 0; i < ECO_COUNT(grids); i++) {
         size_t side = grids[i].columns;
         work.request.grid = grids[i];

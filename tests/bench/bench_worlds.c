@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { USUAL_PIXELS = 1024, USUAL_METRES = 2000 };
+enum { USUAL_PIXELS = 1024, USUAL_METRES = 2000, ENDLESS_METRES = 16384 };
 
 typedef struct job {
     bench_world scene;
@@ -35,23 +35,29 @@ static void scatter(void *context) {
     eco_arena_destroy(arena);
 }
 
-/* The case's name if it is wanted, with the world open and its own area chosen; else NULL. */
+/* The case's name if it is wanted, else NULL. It opens the world and chooses an area: its own, or
+ * if it is endless, a continent's worth around one region. */
 static const char *begin(bench_run *bench, job *work, const char *task) {
     const char *name = bench_format(bench, "worlds.%s.%s", work->scene.options.sources.world, task);
     if (!bench_wants(bench, name)) {
         return NULL;
     }
     bench_reopen(work);
-    work->scene.area = eco_world_describe(work->scene.world)->area;
+    const eco_world_info *info = eco_world_describe(work->scene.world);
+    double corner = (info->region_size - ENDLESS_METRES) / 2;
+    work->scene.area = info->region_size > 0
+                           ? (eco_area){corner, corner, ENDLESS_METRES, ENDLESS_METRES}
+                           : info->area;
     return name;
 }
 
-/* Nearly all regions of an endless world cost alike, so a point stands for its area. */
+/* An unbounded world is simulated only at the middle of the area. */
 static void measure_start(bench_run *bench, job *work, size_t sites) {
     const char *name = begin(bench, work, "start");
     if (name) {
         if (!eco_world_describe(work->scene.world)->bounded) {
-            work->scene.area = (eco_area){0, 0, 1, 1};
+            eco_area all = work->scene.area;
+            work->scene.area = (eco_area){all.x + all.width / 2, all.z + all.depth / 2, 1, 1};
         }
         bench_measure(bench, &(bench_case){name, sites, (double)sites, sites > 0 ? "site" : NULL,
                                            bench_simulate, NULL, work});
@@ -83,7 +89,7 @@ static void measure_trees(bench_run *bench, job *work, double scale) {
         return;
     }
     double side = floor(USUAL_METRES * scale);
-    work->scene.area = bench_land(work->scene.world, side, &work->scene.listener);
+    work->scene.area = bench_land(work->scene.world, work->scene.area, side, &work->scene.listener);
     bench_case timed = {name,           (size_t)side, side * side / 1e4, "hectare", scatter,
                         bench_simulate, work};
     if (work->even) {

@@ -32,9 +32,7 @@ void bench_simulate(void *world) {
                           &(const char *){"color"}, &(void *){pixels}, &self->listener);
 }
 
-eco_area bench_land(eco_world *world, double side, const eco_listener *listener) {
-    const eco_world_info *info = eco_world_describe(world);
-    eco_area all = info->area;
+eco_area bench_land(eco_world *world, eco_area all, double side, const eco_listener *listener) {
     eco_area best = {all.x + (all.width - side) / 2, all.z + (all.depth - side) / 2, side, side};
     float water[SURVEYED];
     eco_world_sample_grid(world, &(eco_grid){all, SURVEY, SURVEY}, 1, &(const char *){"water"},

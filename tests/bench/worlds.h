@@ -26,9 +26,9 @@ void bench_reopen(void *world);
 /* The same, but leaves the regions under its area in the cache, and next to nothing else. */
 void bench_simulate(void *world);
 
-/* The square of that side, within the world's area, that has most dry land; and of those, the one
+/* The square of that side, within the square `all`, that has most dry land; and of those, the one
  * nearest the middle. */
-eco_area bench_land(eco_world *world, double side, const eco_listener *listener);
+eco_area bench_land(eco_world *world, eco_area all, double side, const eco_listener *listener);
 
 /* A setting that gives a world `share` times its usual sites, or NULL if it has none. `sites` is
  * how many that makes, in each region. */
