@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Loops often follow each other closely, and waking a thread costs more than this many yields. */
-enum { YIELDS_BEFORE_SLEEP = 200 };
+/* Loops often follow each other closely, and waking a thread costs more than this many yields,
+ * or tries at the lock. */
+enum { YIELDS_BEFORE_SLEEP = 200, TRIES_BEFORE_SLEEP = 200 };
 
 typedef struct loop {
     struct loop *next;
@@ -32,6 +33,16 @@ struct eco_pool {
     pthread_t helpers[];
 };
 
+/* A thread that sees a change comes for the lock just before its holder gives it up. */
+static void lock(eco_pool *pool) {
+    for (int i = 0; i < TRIES_BEFORE_SLEEP; i++) {
+        if (pthread_mutex_trylock(&pool->lock) == 0) {
+            return;
+        }
+    }
+    pthread_mutex_lock(&pool->lock);
+}
+
 static void announce(eco_pool *pool) {
     pool->changes++;
     pthread_cond_broadcast(&pool->changed);
@@ -43,7 +54,7 @@ static void wait_for_change(eco_pool *pool) {
     for (int i = 0; i < YIELDS_BEFORE_SLEEP && pool->changes == seen; i++) {
         sched_yield();
     }
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     if (pool->changes == seen) {
         pthread_cond_wait(&pool->changed, &pool->lock);
     }
@@ -61,7 +72,7 @@ static void run_step(eco_pool *pool, loop *work) {
     }
     pthread_mutex_unlock(&pool->lock);
     work->task(work->context, index);
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     if (++work->finished == work->count) {
         work->done = true;
         announce(pool);
@@ -92,13 +103,13 @@ static void help_until(eco_pool *pool, eco_standing helper, const atomic_bool *d
 
 void eco_pool_await(eco_pool *pool, eco_standing standing, const atomic_bool *done,
                     const atomic_bool *given_up) {
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     help_until(pool, standing, done, given_up);
     pthread_mutex_unlock(&pool->lock);
 }
 
 void eco_pool_finish(eco_pool *pool, atomic_bool *done) {
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     *done = true;
     announce(pool);
     pthread_mutex_unlock(&pool->lock);
@@ -110,7 +121,7 @@ void eco_pool_run(eco_pool *pool, eco_standing standing, size_t count, eco_task 
         eco_parallel_for(NULL, count, task, context);
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     loop **link = &pool->loops;
     while (standing.background && *link && !(*link)->standing.background) {
         link = &(*link)->next;

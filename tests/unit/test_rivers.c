@@ -17,6 +17,7 @@ typedef struct world {
     eco_graph graph;
     eco_water_rules rules;
     eco_land land;
+    const eco_parallel *parallel;
     float *fields[ECO_WATER_FIELDS];
     const eco_shapes *rivers;
     const float *widths;
@@ -33,6 +34,11 @@ static double island(double x, double z) {
 static double valley(double x, double z) {
     double basin = fmax(0, 1 - (pow(x - 1200, 2) + pow(z - 1000, 2)) / (200.0 * 200));
     return (x - 200) / 100 + fabs(z - 1000) / 20 - 8 * basin;
+}
+
+/* Rises by a tenth from a round bay in the south-east corner. */
+static double cone(double x, double z) {
+    return (hypot(x - SIZE, z - SIZE) - 300) / 10;
 }
 
 static double plateau(double x, double z) {
@@ -81,7 +87,7 @@ static void find(world *place, shape *ground) {
     place->ground = ground;
     place->land = (eco_land){height, place->land.rain, place->land.springs, sample, place};
     place->rivers = eco_find_waters(&place->graph, &place->rules, &place->land, place->fields,
-                                    place->arena, NULL);
+                                    place->arena, place->parallel);
     assert_non_null(place->rivers);
     place->widths = place->rivers->attributes[ECO_RIVER_WIDTH];
     place->ends = place->rivers->attributes[ECO_RIVER_END];
@@ -270,6 +276,26 @@ static void distance_and_level_are_those_of_the_nearest_water(void **state) {
     assert_true(inland.distance[0] == 256 && inland.level[0] == 0 && inland.height[0] == 15);
 }
 
+/* The sea is in one corner, and no river runs: its shore must be handed on through every band. */
+static void distance_carries_across_the_map_on_any_threads(void **state) {
+    world *place = *state;
+    place->rules.source_area = 1e12F;
+    place->rules.reach = 2 * SIZE;
+    find(place, cone);
+    const float *alone = place->fields[ECO_NEAR_DISTANCE];
+    for (size_t site = 0; site < place->graph.count; site++) {
+        double distance =
+            10 * cone(eco_site_x(&place->graph, site), eco_site_z(&place->graph, site));
+        assert_true(distance < 0 || fabs(alone[site] - distance) < 8);
+    }
+    eco_pool *pool = eco_pool_create(3);
+    place->parallel = eco_pool_parallel(pool);
+    find(place, cone);
+    eco_pool_destroy(pool);
+    assert_memory_equal(alone, place->fields[ECO_NEAR_DISTANCE],
+                        place->graph.count * sizeof(float));
+}
+
 static void width_follows_the_rain_that_drains(void **state) {
     world *place = *state;
     place->rules.widening = 0.5F;
@@ -365,6 +391,7 @@ int main(void) {
         TEST(a_lake_fills_to_its_pass_and_feeds_its_outflow),
         TEST(a_river_cuts_through_the_rim_of_a_lesser_pit),
         TEST(distance_and_level_are_those_of_the_nearest_water),
+        TEST(distance_carries_across_the_map_on_any_threads),
         TEST(width_follows_the_rain_that_drains),
         TEST(springs_alone_start_rivers),
         TEST(rivers_cross_a_flat_in_no_favoured_direction),
