@@ -248,8 +248,17 @@ static void check_world(const world_check *check, eco_definition *definition) {
         eco_raw *none = eco_raw_like(loader, stages->node, ECO_FORM_LIST, NULL, 0);
         head.node = eco_raw_with(loader, head.node, "stages", none);
     }
-    eco_value *world = eco_fit_definition(rest, head, check->shelf);
+    /* Parameters come before the exports that use them, so that a wrong one gets its choices. */
+    const eco_raw *exports = eco_raw_get(definition->merged, "exports");
+    eco_entry bare = head;
+    if (exports) {
+        eco_raw *none = eco_raw_like(loader, exports, ECO_FORM_MAP, NULL, 0);
+        bare.node = eco_raw_with(loader, head.node, "exports", none);
+    }
+    eco_value *world = eco_fit_definition(rest, bare, check->shelf);
     bool sound = world && eco_declare_params(fitting, params, eco_get(world, "params"));
+    world = exports ? eco_fit_definition(rest, head, check->shelf) : world;
+    sound = sound && world;
     const eco_value *lines = stages ? fit_pipeline(fitting, *stages, blueprint) : NULL;
     if (sound && blueprint->uses) {
         finish_blueprint(check, definition, world, blueprint);

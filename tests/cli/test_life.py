@@ -49,6 +49,7 @@ class Ground(worlds.Case):
 
     def test_wrong_seasons(self):
         self.assert_error(["generate", "--set", "season=autum"], 'did you mean "autumn"')
+        self.assert_error(["generate", "--set", "season=fall"], "params.season", "autumn or winter")
         self.assert_mistake('biomes:\n  mine:\n    seasons: {wintr: "#fff"}', 3,
                             'did you mean "winter"')
 
