@@ -45,8 +45,7 @@ static bool prepare(eco_setup *setup, void *context) {
     self->sea =
         sea ? eco_setup_typed_input(setup, sea->text, ECO_FIELD, ECO_ON_DEMAND, sea->place) : -1;
     const eco_layer *rivers = eco_setup_layer(setup, RIVERS);
-    int flow = rivers ? eco_attribute_find(rivers, "flow") : -1;
-    self->flow = flow >= 0 && rivers->attributes[flow].type == ECO_FIELD ? flow : -1;
+    self->flow = rivers ? eco_attribute_typed(rivers, "flow", ECO_FIELD) : -1;
     return sound && (!sea || self->sea >= 0);
 }
 

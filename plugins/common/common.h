@@ -28,8 +28,11 @@
 eco_png eco_png_into(eco_call *call, eco_file *file, size_t columns, size_t rows);
 /* Whether heights that span `found` reach beyond the world's range; if so, warns of it. */
 bool eco_warn_if_clipped(const eco_call *call, const char *file, eco_span found);
-/* The same, but a label that names a biome has its colour. */
+/* As eco_hashed_colors, but a label that names a biome has its colour. */
 eco_color *eco_label_colors(eco_setup *setup, const eco_labels *labels);
+/* Writes the layers in turn, and gives back the scratch that each one took. */
+bool eco_write_each(eco_call *call, const eco_selection *layers,
+                    bool (*write)(eco_call *call, eco_selected layer));
 
 /* ---- quote.c --------------------------------------------------------------------------------- */
 
@@ -45,6 +48,9 @@ typedef struct eco_sizes {
     int alias;    /* a length plus this means the same: -1 where it is natural to count cells */
     size_t usual; /* the most to take unasked; 0 for no such limit */
 } eco_sizes;
+
+/* An `nth` for every length up to 4096. */
+size_t eco_any_size(size_t index);
 
 #define ECO_SIZE_PARAM(help) \
     { "size", ECO_INTEGER, help ", in place of --pixels", NULL, "[1, 65536]" }

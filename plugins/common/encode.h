@@ -1,6 +1,6 @@
 /* The PNG encoders. They need no world, so they can be tested and timed alone. */
-#ifndef ECO_PNG_ENCODE_H
-#define ECO_PNG_ENCODE_H
+#ifndef ECO_COMMON_ENCODE_H
+#define ECO_COMMON_ENCODE_H
 
 #include <ecotone/arena.h>
 #include <ecotone/layer.h>

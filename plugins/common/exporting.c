@@ -1,4 +1,4 @@
-/* Pictures, heights and labels, as several exports treat them. */
+/* Pictures, heights, labels and layers, as several exports treat them. */
 #include "common.h"
 
 static void write_bytes(void *file, const void *bytes, size_t size) {
@@ -38,4 +38,16 @@ eco_color *eco_label_colors(eco_setup *setup, const eco_labels *labels) {
         colors[i].alpha = UINT8_MAX;
     }
     return colors;
+}
+
+bool eco_write_each(eco_call *call, const eco_selection *layers,
+                    bool (*write)(eco_call *call, eco_selected layer)) {
+    bool sound = true;
+    for (size_t i = 0; sound && i < layers->count; i++) {
+        eco_mark mark = eco_arena_mark(call->scratch);
+        sound = eco_call_progress(call, (double)i / (double)layers->count) &&
+                write(call, layers->items[i]);
+        eco_arena_rewind(call->scratch, mark);
+    }
+    return sound;
 }

@@ -1,6 +1,10 @@
 /* Formats that allow only some sizes. */
 #include "common.h"
 
+size_t eco_any_size(size_t index) {
+    return index < 4096 ? index + 1 : 0;
+}
+
 /* Where several exports share --pixels, it may have been meant for another, and none might suit
  * them all. */
 static eco_severity severity_of(const eco_setup *setup) {
@@ -18,9 +22,10 @@ static bool object(eco_setup *setup, const eco_sizes *sizes, size_t asked, size_
                                nearest);
     bool lenient = severity_of(setup) == ECO_WARNING;
     const char *outcome =
-        lenient ? eco_arena_format(setup->arena, "; it takes %zu, unless --set %s.size=N says else",
-                                   nearest, setup->name)
-                : "";
+        lenient
+            ? eco_arena_format(setup->arena, "; it takes %zu, and --set %s.size=N picks another",
+                               nearest, setup->name)
+            : "";
     if (choices && outcome) {
         eco_report_add(setup->report, severity_of(setup), size ? size->place : ECO_NOWHERE,
                        "the %s export cannot have %zu %s along its longer side: %s%s", setup->name,
@@ -66,8 +71,10 @@ bool eco_check_shape(eco_setup *setup, size_t columns, size_t rows) {
     if (lone || met || setup->order->loose_size || eco_get(setup->with, "size")) {
         return true;
     }
+    bool lenient = severity_of(setup) == ECO_WARNING;
     eco_report_add(setup->report, severity_of(setup), ECO_NOWHERE,
-                   "the %s export cannot be %zux%zu for this area: the nearest is %zux%zu",
-                   setup->name, grid->columns, grid->rows, columns, rows);
-    return severity_of(setup) == ECO_WARNING;
+                   "the %s export cannot be %zux%zu for this area: the nearest is %zux%zu%s",
+                   setup->name, grid->columns, grid->rows, columns, rows,
+                   lenient ? ", and it takes that" : "");
+    return lenient;
 }

@@ -19,14 +19,7 @@ static bool write_layer(eco_call *call, eco_selected layer) {
 }
 
 static bool run(eco_call *call, const void *state) {
-    const eco_selection *layers = state;
-    for (size_t i = 0; i < layers->count; i++) {
-        if (!eco_call_progress(call, (double)i / (double)layers->count) ||
-            !write_layer(call, layers->items[i])) {
-            return false;
-        }
-    }
-    return true;
+    return eco_write_each(call, state, write_layer);
 }
 
 static const eco_stage stage = {

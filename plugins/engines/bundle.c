@@ -172,7 +172,9 @@ bool eco_writer_end(eco_writer *writer) {
             writer->guide,
             "\nThe sea is a plane at height 0. water_mask.png is white wherever there is "
             "water,\nand water_level has its surface, encoded as the heights are. "
-            "water.json has the\nrivers as lines and the lakes as outlines.\n");
+            "water.json has\nany rivers as lines%s.\n",
+            eco_call_layer(call, LAKES) ? " and any lakes as outlines"
+                                        : ", but this world has no outlines of lakes");
         if (!eco_write_water(writer)) {
             return false;
         }

@@ -102,6 +102,11 @@ static bool describe(const eco_writer *writer) {
                   "godot: import R16 size %.0f x %.0f and range %.10g to %.10g, with vertex "
                   "spacing %.10g; %sgodot/import.txt has the rest",
                   size[0], size[1], range[0], range[1], spacing, call->order->own_folder);
+    const eco_corners *corners = &bundle->corners;
+    if (corners->across.span + corners->down.span > call->area.width + call->area.depth + spacing) {
+        eco_call_note(call, "godot: the area grows to %.10g x %.10g m, to hold whole regions",
+                      corners->across.span, corners->down.span);
+    }
     eco_file_print(writer->guide,
                    "In Godot, open Terrain3D's importer.tscn, and set on its Importer:\n\n"
                    "  Region Size       %.0f\n"

@@ -73,8 +73,9 @@ static bool describe(const eco_writer *writer) {
                            "sRGB off.\n\n",
                            count - 1);
         }
-        eco_file_print(writer->guide, "  splat_%zu.png  %c  %s\n", i / 4, "RGBA"[i % 4],
-                       bundle -> safe_names[i]);
+        char channel = "RGBA"[i % 4];
+        eco_file_print(writer->guide, "  splat_%zu.png  %c  %s\n", i / 4, channel,
+                       bundle->safe_names[i]);
     }
     return eco_manifest_number(call, "resolution", (double)count) &&
            eco_manifest_number(call, "depth", 16) &&

@@ -78,9 +78,11 @@ static bool is_hole(const eco_layer *layer, const eco_shapes *lines, size_t line
     return layer->rings && line < lines->line_count && eco_line_area(lines, line) < 0;
 }
 
-static bool write_lines(eco_call *call, eco_file *file, const eco_layer *layer,
-                        const eco_shapes *lines) {
-    const property *properties = quote_properties(call, layer);
+static bool write_layer(eco_call *call, eco_selected selected) {
+    const eco_layer *layer = eco_call_layer(call, selected.input);
+    const eco_shapes *lines = eco_call_shapes(call, selected.input, call->area);
+    eco_file *file = lines ? eco_create_selected(call, selected, "geojson") : NULL;
+    const property *properties = file ? quote_properties(call, layer) : NULL;
     if (!properties) {
         return false;
     }
@@ -108,16 +110,7 @@ static bool prepare(eco_setup *setup, void *state) {
 }
 
 static bool run(eco_call *call, const void *state) {
-    const eco_selection *layers = state;
-    for (size_t i = 0; i < layers->count; i++) {
-        int input = layers->items[i].input;
-        const eco_shapes *lines = eco_call_shapes(call, input, call->area);
-        eco_file *file = lines ? eco_create_selected(call, layers->items[i], "geojson") : NULL;
-        if (!file || !write_lines(call, file, eco_call_layer(call, input), lines)) {
-            return false;
-        }
-    }
-    return true;
+    return eco_write_each(call, state, write_layer);
 }
 
 static const eco_stage stage = {

@@ -5,7 +5,7 @@
 #include <ecotone/lettering.h>
 #include <stdlib.h>
 
-enum { USUAL_SIZE = 512, MOST_SIZE = 4096, PIXELS_A_DOT = 170 };
+enum { USUAL_SIZE = 512, PIXELS_A_DOT = 170 };
 
 /* A frame is worth showing if one pixel in so many changes by so much. */
 enum { NOTICED_SHARE = 40, NOTICED_CHANGE = 24 };
@@ -23,10 +23,6 @@ typedef struct reel {
     const char **captions; /* of the frames shown */
 } reel;
 
-static size_t nth_size(size_t index) {
-    return index < MOST_SIZE ? index + 1 : 0;
-}
-
 static bool prepare(eco_setup *setup, void *state) {
     eco_film *film = state;
     const eco_order *order = setup->order;
@@ -39,7 +35,8 @@ static bool prepare(eco_setup *setup, void *state) {
         }
         return eco_setup_input(setup, order->layers[0], 0, setup->place) >= 0;
     }
-    return eco_choose_size(setup, &(eco_sizes){"pixels", nth_size, 0, USUAL_SIZE}, &film->grid) &&
+    return eco_choose_size(setup, &(eco_sizes){"pixels", eco_any_size, 0, USUAL_SIZE},
+                           &film->grid) &&
            eco_plan_frames(setup, film);
 }
 

@@ -95,17 +95,11 @@ static bool write_layer(eco_call *call, eco_selected selected) {
     }
     const eco_layer *layer = eco_call_layer(call, selected.input);
     const void *values = call->in[selected.input];
-    eco_mark mark = eco_arena_mark(call->scratch);
-    bool written = false;
     if (layer->type == ECO_FIELD) {
-        written = write_field(call, png, selected.name, values);
-    } else if (layer->type == ECO_LABELS) {
-        written = write_labels(png, &layer->labels, values);
-    } else {
-        written = eco_png_write_colors(&png, values, NULL);
+        return write_field(call, png, selected.name, values);
     }
-    eco_arena_rewind(call->scratch, mark);
-    return written;
+    return layer->type == ECO_LABELS ? write_labels(png, &layer->labels, values)
+                                     : eco_png_write_colors(&png, values, NULL);
 }
 
 static bool select_layers(eco_setup *setup, void *state) {
@@ -152,14 +146,7 @@ static bool prepare(eco_setup *setup, void *state) {
 }
 
 static bool run(eco_call *call, const void *state) {
-    const eco_selection *layers = state;
-    for (size_t i = 0; i < layers->count; i++) {
-        if (!eco_call_progress(call, (double)i / (double)layers->count) ||
-            !write_layer(call, layers->items[i])) {
-            return false;
-        }
-    }
-    return true;
+    return eco_write_each(call, state, write_layer);
 }
 
 static const eco_param bound = {.type = ECO_NUMBER, .range = "[-1e30, 1e30]"};

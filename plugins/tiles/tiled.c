@@ -5,7 +5,7 @@
 #include <ecotone/season.h>
 
 enum { BIOME, WATER, WATER_KIND, RIVERS };
-enum { USUAL_SIZE = 256, MOST_SIZE = 4096 };
+enum { USUAL_SIZE = 256 };
 
 /* In cells. A line is drawn at least this far to each side, which leaves no gaps in it. */
 static const double LEAST_RADIUS = 0.6;
@@ -110,15 +110,12 @@ static bool add_points(eco_setup *setup, state *self) {
     return sound && self->stands;
 }
 
-static size_t nth_size(size_t index) {
-    return index < MOST_SIZE ? index + 1 : 0;
-}
-
 static bool prepare(eco_setup *setup, void *context) {
     state *self = context;
     self->set.side = (size_t)eco_number(setup->with, "tile_size");
     self->set.bark = eco_get(setup->with, "bark")->color;
-    return eco_choose_size(setup, &(eco_sizes){"cells", nth_size, 0, USUAL_SIZE}, &self->grid) &&
+    return eco_choose_size(setup, &(eco_sizes){"cells", eco_any_size, 0, USUAL_SIZE},
+                           &self->grid) &&
            add_ground(setup, &self->set) &&
            (!eco_setup_layer(setup, WATER) || add_water(setup, self)) && add_points(setup, self);
 }
@@ -322,8 +319,8 @@ static bool describe(eco_call *call, const state *self, const char *const *names
     const eco_grid *grid = &self->grid;
     const double cells[] = {(double)grid->columns, (double)grid->rows};
     const double metres[] = {grid->area.width / cells[0], grid->area.depth / cells[1]};
-    eco_call_note(call, "tiled: open %stiled/map.tmj, which has %zu x %zu cells of %.6g m",
-                  call->order->own_folder, grid->columns, grid->rows, metres[0]);
+    eco_call_note(call, "tiled: open %stiled/map.tmj, which has %zu x %zu cells of %.4g x %.4g m",
+                  call->order->own_folder, grid->columns, grid->rows, metres[0], metres[1]);
     return eco_manifest_text(call, "map", "tiled/map.tmj") &&
            eco_manifest_numbers(call, "cells", cells, 2) &&
            eco_manifest_numbers(call, "cell_metres", metres, 2) &&

@@ -293,6 +293,12 @@ class Sizes(landmark.Case):
         result = self.ecotone("generate", *self.world, "--export", "unity,unreal", "--pixels", 129)
         self.assertRegex(result.stderr, "warning: the unreal export .* it takes 127")
 
+    def test_an_area_that_grows_is_noted(self):
+        def notes(area):
+            return self.ecotone("generate", *self.world, *sized(godot=256), "--area", area).stderr
+        self.assertIn("the area grows to 300 x 300 m", notes("0,0,300,200"))
+        self.assertNotIn("grows", notes("0,0,300,300"))
+
     def test_clipping_and_distance_are_warned_of(self):
         result = self.ecotone("generate", *self.world, *sized(unity=33),
                               "--set", "worlds.landmark.height_range=[0, 100]")
