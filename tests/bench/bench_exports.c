@@ -22,6 +22,18 @@ static void write_files(void *context) {
     eco_world_export(work->scene.world, &work->request, &work->scene.listener);
 }
 
+/* Given the choice, a format may take a far smaller size, so only one that refuses gets it. */
+static bool refuses_size(job *work, eco_grid grid) {
+    eco_listener unheard = {eco_report_create()};
+    if (!unheard.report) {
+        bench_fail("out of memory");
+    }
+    work->request.grid = grid;
+    bool refused = !eco_world_export(work->scene.world, &work->request, &unheard);
+    eco_report_destroy(unheard.report);
+    return refused;
+}
+
 /* A square of land, and then all of the world at the same pitch. */
 static void measure(bench_run *bench, const char *format) {
     const char *name = bench_format(bench, "exports.%s", format);
@@ -29,13 +41,14 @@ static void measure(bench_run *bench, const char *format) {
         return;
     }
     job work = {{bench_options(bench, "continent"), bench_listener(bench)},
-                {.formats = &format, .format_count = 1, .receiver = {discard}, .loose_size = true}};
+                {.formats = &format, .format_count = 1, .receiver = {discard}}};
     bench_reopen(&work);
     eco_area all = eco_world_describe(work.scene.world)->area;
     const eco_grid grids[] = {
         {bench_land(work.scene.world, all, all.width / PART, &work.scene.listener), PIXELS / PART,
          PIXELS / PART},
         {all, PIXELS, PIXELS}};
+    work.request.loose_size = refuses_size(&work, grids[0]);
     for (size_t i = 0; i < ECO_COUNT(grids); i++) {
         size_t side = grids[i].columns;
         work.request.grid = grids[i];
