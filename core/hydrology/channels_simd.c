@@ -99,7 +99,8 @@ ECO_INLINE void trace_vector(const segment *part, float least_bank, floats east,
 
     /* Here and below, carrying the slope on past the ends lets neighbouring segments agree. */
     floats upstream = greater(along - ECO_BANK_TOP * inverse_length, spread(0));
-    floats beyond = pick(bank < 1, greater(outside - ECO_BANK_TOP, spread(0)), spread(1e15F));
+    floats beyond = greater(lesser(outside, claim) - ECO_BANK_TOP, spread(0));
+    beyond = pick(bank < 1, beyond, spread(1e15F));
     out->floor = greater(between(part->level, upstream) - 0.5F * beyond * beyond, out->floor);
 
     floats closeness = (1 - bank) / (bank + 0.03F);
@@ -224,7 +225,10 @@ ECO_INLINE floats shape_bank(floats ground, const traces *trace) {
     floats rest = 1 - trace->bank;
     /* A cut starts steeply at the water, but an embankment has a level top. */
     floats moved = pick(ground > level, rest * rest, s_curve(rest));
-    return greater(ground + (level + lip - ground) * moved, trace->floor);
+    /* Round a sharp turn or a line's end the water is level, though the floor slopes on. */
+    floats beyond = clamp(trace->edge - ECO_BANK_TOP, 0, 1e15F);
+    floats floor = greater(trace->floor, trace->level - 0.5F * beyond * beyond);
+    return greater(ground + (level + lip - ground) * moved, floor);
 }
 
 /* The water nearest to dry ground. */
