@@ -21,14 +21,10 @@ typedef struct tally {
     eco_rgb sum;
 } tally;
 
-/* With no picture, a label has the colour of its own tiles. In one, it has its biome's; but that of
- * a water biome is the colour of the bed, so it takes its mean in the picture instead. */
-static json_t *describe_label(const eco_world *world, const char *name, tally seen, eco_color own,
-                              bool pictured) {
-    const eco_value *biome = pictured ? eco_world_definition(world, "biomes", name) : NULL;
-    const eco_value *ground = eco_get(biome, "color");
-    eco_color color = ground ? ground->color : own;
-    if (eco_get(eco_get(biome, "where"), "water_kind") && seen.pixels > 0) {
+/* Water takes its mean colour in the picture. */
+static json_t *describe_label(const char *name, tally seen, eco_swatch swatch) {
+    eco_color color = swatch.color;
+    if (swatch.clear && seen.pixels > 0) {
         eco_rgb_store(&color, eco_rgb_scale(seen.sum, 1 / (float)seen.pixels));
     }
     return json_pack("{s:o, s:I, s:o}", "name", eco_json_text(name), "pixels",
@@ -38,14 +34,14 @@ static json_t *describe_label(const eco_world *world, const char *name, tally se
 static bool survey_labels(eco_exchange *exchange, const eco_labels *labels, const eco_label *values,
                           const eco_grid *grid) {
     size_t count = grid->columns * grid->rows;
-    const eco_color *colors = eco_hashed_colors(labels, exchange->arena);
     tally *tallies = ECO_CLEAR(exchange->arena, tally, labels->count);
     eco_color *picture = ECO_CLEAR(exchange->arena, eco_color, count);
-    if (!colors || !tallies || !picture) {
+    if (!tallies || !picture) {
         return eco_out_of_memory(exchange->report);
     }
     const char *under = eco_optional_text(exchange, "under", NULL);
-    if (under && !eco_paint_colors(exchange, under, grid, picture)) {
+    const eco_swatch *swatches = eco_swatches(exchange, labels, under != NULL);
+    if (!swatches || (under && !eco_paint_colors(exchange, under, grid, picture))) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
@@ -57,8 +53,7 @@ static bool survey_labels(eco_exchange *exchange, const eco_labels *labels, cons
     }
     json_t *entries = json_array();
     for (size_t i = 0; i < labels->count; i++) {
-        json_array_append_new(entries, describe_label(exchange->world, labels->names[i], tallies[i],
-                                                      colors[i], under != NULL));
+        json_array_append_new(entries, describe_label(labels->names[i], tallies[i], swatches[i]));
     }
     json_object_set_new(exchange->result, "labels", entries);
     return true;

@@ -109,6 +109,24 @@ static const eco_scene *nearest_scene(eco_server *server, const json_t *choice,
     return best;
 }
 
+static void add_words(json_t *words, const char *option, const char *const *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(words, json_string(option));
+        json_array_append_new(words, eco_json_text(values[i]));
+    }
+}
+
+/* What the command was given, for the page to repeat. */
+static json_t *describe_command(const eco_sources *sources) {
+    json_t *folders = json_array();
+    add_words(folders, "--mod", sources->mods, sources->mod_count);
+    add_words(folders, "--plugins", sources->plugins, sources->plugin_count);
+    json_t *settings = json_array();
+    add_words(settings, "--set", sources->settings, sources->setting_count);
+    return json_pack("{s:o, s:o, s:o}", "world", eco_json_text(sources->world), "folders", folders,
+                     "settings", settings);
+}
+
 /* Only the holder of `opening` replaces scenes, so it may read them without the lock. */
 static bool open_scene(eco_exchange *exchange, const eco_options *options, json_t *choice) {
     uint64_t revision = 0;
@@ -122,6 +140,8 @@ static bool open_scene(eco_exchange *exchange, const eco_options *options, json_
     }
     json_t *outline = eco_outline(scene->world, exchange->arena);
     json_object_set_new(outline, "id", json_integer((json_int_t)scene->id));
+    json_object_set_new(outline, "command",
+                        describe_command(&exchange->server->viewing->options.sources));
     json_object_set_new(outline, "warnings", json_deep_copy(scene->warnings));
     json_object_set_new(exchange->result, "revision", json_integer((json_int_t)revision));
     if (json_object_set_new(exchange->result, "scene", outline) != 0) {

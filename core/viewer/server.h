@@ -125,6 +125,12 @@ json_t *eco_outline(const eco_world *world, eco_arena *arena);
 /* tile.c: samples a layer, which must be of colours. */
 bool eco_paint_colors(eco_exchange *exchange, const char *name, const eco_grid *grid,
                       void *picture);
+/* tile.c: each label's colour. Over a picture that is its biome's, and else as in a png export. */
+typedef struct eco_swatch {
+    eco_color color;
+    bool clear; /* it is all of a kind of water, so that `color` is only that of its bed */
+} eco_swatch;
+const eco_swatch *eco_swatches(eco_exchange *exchange, const eco_labels *labels, bool pictured);
 /* sketch.c: draws a layer of points, lines or a mesh over a picture. */
 bool eco_sketch(eco_exchange *exchange, const char *name, const eco_grid *grid, eco_color *picture);
 /* page.c: reads the files that will be served. No request leads to a path. */

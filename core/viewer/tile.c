@@ -25,15 +25,31 @@ static bool paint_field(eco_exchange *exchange, const char *name, const eco_grid
     return values != NULL;
 }
 
-static bool paint_labels(eco_exchange *exchange, const char *name, const eco_labels *labels,
-                         const eco_grid *grid, eco_color *picture) {
-    const eco_color *colors = eco_hashed_colors(labels, exchange->arena);
-    if (!colors) {
-        return eco_out_of_memory(exchange->report);
+const eco_swatch *eco_swatches(eco_exchange *exchange, const eco_labels *labels, bool pictured) {
+    const eco_color *hashed = eco_hashed_colors(labels, exchange->arena);
+    eco_swatch *swatches = ECO_TAKE(exchange->arena, eco_swatch, labels->count);
+    if (!hashed || !swatches) {
+        eco_out_of_memory(exchange->report);
+        return NULL;
     }
-    const eco_label *values = eco_sample_layer(exchange, name, grid);
+    for (size_t i = 0; i < labels->count; i++) {
+        const eco_value *biome =
+            pictured ? eco_world_definition(exchange->world, "biomes", labels->names[i]) : NULL;
+        const eco_value *color = eco_get(biome, "color");
+        const eco_value *where = eco_get(biome, "where");
+        swatches[i] = (eco_swatch){color ? color->color : hashed[i], eco_get(where, "water_kind") &&
+                                                                         where->count == 1 &&
+                                                                         !eco_get(biome, "suits")};
+    }
+    return swatches;
+}
+
+static bool paint_labels(eco_exchange *exchange, const char *name, const eco_labels *labels,
+                         const eco_grid *grid, bool pictured, eco_color *picture) {
+    const eco_swatch *swatches = eco_swatches(exchange, labels, pictured);
+    const eco_label *values = swatches ? eco_sample_layer(exchange, name, grid) : NULL;
     for (size_t i = 0; values && i < grid->columns * grid->rows; i++) {
-        picture[i] = colors[values[i]];
+        picture[i] = swatches[values[i]].clear ? picture[i] : swatches[values[i]].color;
     }
     return values != NULL;
 }
@@ -68,13 +84,14 @@ bool eco_answer_tile(eco_exchange *exchange) {
     if (layer->type == ECO_FIELD) {
         return paint_field(exchange, name, &grid, picture);
     }
-    if (layer->type == ECO_LABELS) {
-        return paint_labels(exchange, name, &layer->labels, &grid, picture);
-    }
     if (layer->type == ECO_COLORS) {
         return eco_paint_colors(exchange, name, &grid, picture);
     }
     const char *under = eco_optional_text(exchange, "under", NULL);
-    return (!under || eco_paint_colors(exchange, under, &grid, picture)) &&
-           eco_sketch(exchange, name, &grid, picture);
+    if (under && !eco_paint_colors(exchange, under, &grid, picture)) {
+        return false;
+    }
+    return layer->type == ECO_LABELS
+               ? paint_labels(exchange, name, &layer->labels, &grid, under != NULL, picture)
+               : eco_sketch(exchange, name, &grid, picture);
 }

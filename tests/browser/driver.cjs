@@ -16,27 +16,47 @@ const COMMAND = path.resolve(
 /** @type {typeof import("playwright-core")} */
 const playwright = createRequire(path.join(REPOSITORY, "build/browser/"))("playwright-core");
 
+/** The milliseconds that any one wait may take. */
+const PATIENCE = 30000;
+
+/**
+ * @template Value
+ * @param {Promise<Value>} work
+ * @param {string} failure what it means if the work does not end in time
+ * @returns {Promise<Value>}
+ */
+function inTime(work, failure) {
+  const late = new Promise((_, reject) => setTimeout(reject, PATIENCE, new Error(failure)).unref());
+  return Promise.race([work, late]);
+}
+
 /** @param {...string} words after `ecotone view` */
 async function startViewer(...words) {
   const server = spawn(COMMAND, ["view", "--port", "0", ...words], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   const ended = once(server, "exit");
-  const [line] = await Promise.race([once(server.stdout, "data"), ended.then(() => [""])]);
-  if (!line) {
-    throw new Error("the viewer did not start");
-  }
-  return {
-    address: String(line).trim(),
-    async stop() {
-      server.kill();
-      await ended;
-    },
+  const gone = ended.then(([status, signal]) => {
+    throw new Error(`the viewer ended with ${signal ?? `status ${status}`}`);
+  });
+  const stop = async () => {
+    server.kill();
+    await inTime(ended, "the viewer did not stop").finally(() => server.kill("SIGKILL"));
   };
+  try {
+    const printed = Promise.race([once(server.stdout, "data"), gone]);
+    const [line] = await inTime(printed, "the viewer printed no address");
+    /* `gone` rejects once the viewer has ended, for whatever reason. */
+    return { address: new URL(String(line)).href, gone, stop };
+  } catch (error) {
+    server.kill("SIGKILL");
+    throw error;
+  }
 }
 
 function startBrowser() {
   return playwright.chromium.launch({
+    timeout: PATIENCE,
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
     args: [
       "--disable-gpu",
@@ -54,11 +74,12 @@ function startBrowser() {
  * @param {import("playwright-core").Page} page
  */
 function settle(page) {
-  return page.evaluate(async () => {
+  const calmed = page.evaluate(async () => {
     for (let calm = 0; calm < 3; calm = document.body.ariaBusy === "false" ? calm + 1 : 0) {
       await new Promise(requestAnimationFrame);
     }
   });
+  return inTime(calmed, "the page stayed busy");
 }
 
 /**
@@ -72,4 +93,4 @@ function save(file, text) {
   fs.renameSync(`${file}~`, file);
 }
 
-module.exports = { COMMAND, REPOSITORY, save, settle, startBrowser, startViewer };
+module.exports = { COMMAND, PATIENCE, REPOSITORY, inTime, save, settle, startBrowser, startViewer };

@@ -4,10 +4,17 @@ const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
-const { after, afterEach, before, test } = require("node:test");
-const { COMMAND, save, settle, startBrowser, startViewer } = require("./driver.cjs");
+const { after, test } = require("node:test");
+const {
+  COMMAND,
+  PATIENCE,
+  inTime,
+  save,
+  settle,
+  startBrowser,
+  startViewer,
+} = require("./driver.cjs");
 
-const PATIENCE = 30000;
 const MARKUP = "<script><img src=x>";
 
 const WORLD = `worlds:
@@ -25,6 +32,7 @@ const WORLD = `worlds:
 tables:
   farm: {rows: {layer: height, bands: {low: 30, high: rest}}, cells: {low: pasture, high: copse}}
 biomes:
+  farm/pond: {color: "#ddcc88", priority: 9, where: {water_kind: sea}}
   farm/pasture: {color: "#88bb55"}
   farm/copse: {color: "#448844", trees: {density: 2, min_spacing: 8, species: {oak: {}}}}
   "${MARKUP}": {worlds: [farm], color: "#000000", suits: "x > 1900 and z < 200"}
@@ -115,7 +123,7 @@ async function cornerTile() {
 function generatedTile(layer, ...words) {
   const side = 256 * Number(viewed("at").split(",")[2]);
   const out = fs.mkdtempSync(path.join(folder, "out-"));
-  execFileSync(COMMAND, [
+  const command = [
     "generate",
     "farm",
     "--mod",
@@ -132,7 +140,8 @@ function generatedTile(layer, ...words) {
     "-o",
     out,
     ...words,
-  ]);
+  ];
+  execFileSync(COMMAND, command, { timeout: PATIENCE, killSignal: "SIGKILL" });
   return fs.readFileSync(path.join(out, `${layer}.npy`)).subarray(-256 * 256 * 4);
 }
 
@@ -146,11 +155,33 @@ const chooseMode = (name) =>
 const expectText = (selector, text) =>
   page.locator(selector).filter({ hasText: text }).first().waitFor();
 
-before(async () => {
+let failed = false;
+
+/**
+ * Each test starts where the one before it ended, so after a failure the rest would only wait.
+ * @param {string} name
+ * @param {() => Promise<void>} work
+ */
+function step(name, work) {
+  test(name, { timeout: 2 * PATIENCE }, async (context) => {
+    if (failed) {
+      return context.skip("an earlier test failed");
+    }
+    failed = true;
+    await Promise.race(viewer ? [work(), viewer.gone] : [work()]);
+    assert.deepEqual(errors, []);
+    failed = false;
+  });
+}
+
+step("the viewer starts", async () => {
   save(path.join(mod, "data/farm.yaml"), WORLD);
   save(path.join(mod, "mod.yaml"), "name: farm\n");
   save(script, bog("#aa00aa"));
   viewer = await startViewer("farm", "--mod", mod);
+});
+
+step("its page loads", async () => {
   browser = await startBrowser();
   page = await browser.newPage({ viewport: { width: 900, height: 560 }, reducedMotion: "reduce" });
   page.setDefaultTimeout(PATIENCE);
@@ -164,14 +195,12 @@ before(async () => {
   await settle(page);
 });
 
-afterEach(() => assert.deepEqual(errors.splice(0), []));
-
 after(async () => {
-  await Promise.all([browser?.close(), viewer?.stop()]);
-  fs.rmSync(folder, { recursive: true });
+  const ends = [browser && inTime(browser.close(), "the browser did not close"), viewer?.stop()];
+  await Promise.all(ends).finally(() => fs.rmSync(folder, { recursive: true }));
 });
 
-test("it opens on the whole world, with the pixels that generate gives", async () => {
+step("it opens on the whole world, with the pixels that generate gives", async () => {
   assert.equal(await page.title(), "farm, seed 1 · Ecotone");
   assert.equal(viewed("at"), "1024,1024,3.875");
   assert.equal(await page.textContent("#scale"), "200 m");
@@ -180,16 +209,20 @@ test("it opens on the whole world, with the pixels that generate gives", async (
   assert((await cornerTile()).equals(generatedTile("map")));
 });
 
-test("a biome's name is text, wherever it appears", async () => {
+step("a biome's name is text, wherever it appears", async () => {
   await page.locator("#shares button").filter({ hasText: MARKUP }).click();
   await expectText("#spot-title", MARKUP);
   assert.equal(await page.locator("body script, #shares img, #spot img").count(), 0);
   const [x, z] = viewed("spot").split(",").map(Number);
   assert(x > 1900 && x < 1910 && z > 190 && z < 200, "the legend leads to its nearest place");
+  await settle(page);
+  const pin = await page.locator(".pin").boundingBox();
+  const card = await page.locator("#spot").boundingBox();
+  assert(pin && card && pin.x + pin.width < card.x, "the card does not hide the pin");
   await page.keyboard.press("Escape");
 });
 
-test("keys zoom and pan, and the URL brings the view back", async () => {
+step("keys zoom and pan, and the URL brings the view back", async () => {
   await go("world=farm&seed=1&at=100,100,2");
   await page.locator("#map").press("+");
   await page.waitForURL(/at=100,100,1$/);
@@ -201,7 +234,7 @@ test("keys zoom and pan, and the URL brings the view back", async () => {
   assert((await cornerTile()).equals(generatedTile("map")));
 });
 
-test("modes and seeds change the picture", async () => {
+step("modes and seeds change the picture", async () => {
   await page.keyboard.press("f");
   await page.keyboard.press("]");
   await page.waitForFunction(() => document.title.includes("seed 2"));
@@ -221,13 +254,23 @@ test("modes and seeds change the picture", async () => {
   await chooseMode("Biomes");
 });
 
-test("saving a Lua biome changes its pixels", async () => {
+step("among the biomes, water is drawn as water and not as its bed", async () => {
+  const side = Number(viewed("at").split(",")[2]);
+  const [column, row] = [Math.floor(900 / side), Math.floor(1900 / side) - 256];
+  const area = [0, 256 * side, 256 * side, 256 * side].join();
+  const rivers = generatedTile("river_view", "--seed", "2", "--area", area);
+  const [red, green, blue] = rivers.subarray(4 * (256 * row + column));
+  assert(blue > red + 30);
+  await expectColor(900, 1900, `#${Buffer.from([red, green, blue]).toString("hex")}`);
+});
+
+step("saving a Lua biome changes its pixels", async () => {
   await expectColor(300, 600, "#aa00aa");
   save(script, bog("#ffcc00"));
   await expectColor(300, 600, "#ffcc00");
 });
 
-test("a mistake is shown over the last good world, until it is mended", async () => {
+step("a mistake is shown over the last good world, until it is mended", async () => {
   save(script, bog("#00ccff").replace("color", "colr"));
   await expectText("#problems", /bog\.lua:3.*did you mean "color"/);
   await expectColor(300, 600, "#ffcc00");
@@ -244,7 +287,7 @@ test("a mistake is shown over the last good world, until it is mended", async ()
   assert(await page.isHidden("#problems"));
 });
 
-test("a click explains the spot, and follows edits", async () => {
+step("a click explains the spot, and follows edits", async () => {
   const { x, y } = await pointOf(300, 600);
   await page.mouse.click(x, y);
   await expectText("#spot-title", /^bog$/);
@@ -254,7 +297,7 @@ test("a click explains the spot, and follows edits", async () => {
   await page.keyboard.press("Escape");
 });
 
-test("the changed parameters, copied into a mod, give the same map", async () => {
+step("the changed parameters, copied into a mod, give the same map", async () => {
   await chooseMode("Map");
   await page.getByRole("tab", { name: "Parameters" }).click();
   const plain = await cornerTile();
@@ -282,18 +325,19 @@ test("the changed parameters, copied into a mod, give the same map", async () =>
   assert((await cornerTile()).equals(plain));
 });
 
-test("the area in sight downloads", async () => {
+step("the area in sight downloads", async () => {
   await page.getByRole("tab", { name: "Download" }).click();
   await page.selectOption("#format", "csv");
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
   assert.equal(download.suggestedFilename(), "farm-2-csv.zip");
+  assert((await page.innerText("#command")).includes(`--seed 2 --mod '${mod}' --area`));
   assert.match(
     fs.readFileSync(await download.path(), "latin1"),
     /^PK.*trees\.csv.*x,z,height,species.*,oak,/s,
   );
 });
 
-test("the 3D view has ground, water and trees", async () => {
+step("the 3D view has ground, water and trees", async () => {
   /* A frame can be read only in the task that draws it. */
   await page.evaluate(() => {
     const draw = WebGL2RenderingContext.prototype.drawElementsInstanced;
@@ -328,7 +372,7 @@ test("the 3D view has ground, water and trees", async () => {
   assert.equal(await page.getAttribute("body", "data-seen"), "trees ground water");
 });
 
-test("an unbounded world can be seen a million kilometres out", async () => {
+step("an unbounded world can be seen a million kilometres out", async () => {
   await go("world=wilds&seed=1&mode=map&at=1000000000,-1000000000,8");
   await page.waitForFunction(() => document.title.startsWith("wilds"));
   await page.locator("#map").press("Enter");

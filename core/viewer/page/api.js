@@ -34,6 +34,7 @@
  * @property {Stage[]} stages
  * @property {Entry[]} worlds
  * @property {Entry[]} exports
+ * @property {{world: string, folders: string[], settings: string[]}} command the viewer's own words
  * @property {Message[]} warnings
  *
  * @typedef {Record<string, string | number | string[] | undefined>} Query

@@ -53,17 +53,22 @@ export class Download {
     find("download-area").textContent = area
       ? `${lengthText(area.width)} × ${lengthText(area.depth)}, from ${area.x}, ${area.z}`
       : "None of the world";
+    const { command } = scene;
+    const own = scene.world === command.world;
+    find("command-note").hidden = own || command.settings.length === 0;
     const words = [
       "ecotone",
       "generate",
       scene.world,
       "--seed",
       scene.seed,
+      ...command.folders,
       ...(area ? ["--area", [area.x, area.z, area.width, area.depth].join()] : []),
       ...(this.#pixels.value ? ["--pixels", this.#pixels.value] : []),
       "--export",
       this.#format.value,
       ...(this.#layer ? ["--layers", this.#layer] : []),
+      ...(own ? command.settings : []),
       ...settings.flatMap((setting) => ["--set", setting]),
     ];
     find("command").textContent = words.map(quoted).join(" ");

@@ -37,11 +37,16 @@ export function layersByMode(scene, chosen) {
   const layer = [chosen, chosen.split("@")[0], "height"].find((name) => findLayer(scene, name));
   return {
     map: either("map"),
-    biome: either("color") ?? either("biome", "labels"),
+    biome: either("biome", "labels"),
     rivers: either("river_view"),
     layer: layer ?? versions.at(-1)?.name,
     mesh: versions.findLast((version) => version.type === "mesh")?.name,
   };
+}
+
+/** The colours in which biomes are seen, with water and unshaded. @param {Scene} scene */
+export function unshadedOf(scene) {
+  return ["river_view", "color"].find((name) => hasLayer(scene, name, "colours"));
 }
 
 /** A bounded world's bounds. @param {Scene} scene @returns {import("./api.js").Area | undefined} */

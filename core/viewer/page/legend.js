@@ -7,6 +7,11 @@ import { Latest } from "./status.js";
 
 const SURVEY_PIXELS = 192;
 const MOST_ROWS = 500;
+/* A biome is visited with the largest of these pixels, in metres, at which it covers enough of the
+ * square around the pin to be seen. */
+const VISIT_PIXELS = [8, 2, 0.5];
+const VISIT_SIDE = 128;
+const VISIT_SHARE = 0.08;
 
 /** @param {number} share */
 function percent(share) {
@@ -25,14 +30,48 @@ export function survey(scene, layer, area, signal, under) {
   return ask("survey", { scene: scene.id, layer, under, ...gridOf(area, SURVEY_PIXELS) }, signal);
 }
 
+/**
+ * @param {import("./api.js").Scene} scene
+ * @param {string} biome
+ * @param {{x: number, z: number}} spot
+ * @param {AbortSignal} signal
+ */
+export async function visitingPixel(scene, biome, { x, z }, signal) {
+  for (const pixel of VISIT_PIXELS.slice(0, -1)) {
+    const side = pixel * VISIT_SIDE;
+    const area = { x: x - side / 2, z: z - side / 2, width: side, depth: side };
+    const { labels } = await survey(scene, "biome", area, signal);
+    const pixels = labels.find(({ name }) => name === biome)?.pixels ?? 0;
+    if (pixels >= VISIT_SHARE * SURVEY_PIXELS ** 2) {
+      return pixel;
+    }
+  }
+  return VISIT_PIXELS.at(-1);
+}
+
 export class Legend {
   #work = new Latest();
   #asked = "";
+  #place = "";
   #visit;
 
   /** @param {(biome: string) => void} visit */
   constructor(visit) {
     this.#visit = visit;
+  }
+
+  /**
+   * Shares are counted after the map is drawn. Until then, another world's must not stand in.
+   * @param {import("./api.js").Scene} scene
+   */
+  enter({ world, seed }) {
+    const place = JSON.stringify([world, seed]);
+    if (place !== this.#place) {
+      this.#place = place;
+      this.#asked = "";
+      this.#work.cancel();
+      this.#list([], false);
+    }
   }
 
   /**

@@ -6,8 +6,8 @@ import { showChart } from "./chart.js";
 import { startShortcuts, startTabs } from "./chrome.js";
 import { find, findInput, findSelect, offer, rounded } from "./dom.js";
 import { Download } from "./download.js";
-import { boundsOf, findLayer, hasLayer, layersByMode, versionsOf } from "./layers.js";
-import { Legend, survey } from "./legend.js";
+import { boundsOf, findLayer, hasLayer, layersByMode, unshadedOf, versionsOf } from "./layers.js";
+import { Legend, survey, visitingPixel } from "./legend.js";
 import { WorldMap } from "./map.js";
 import { Params } from "./params.js";
 import { Relief } from "./relief.js";
@@ -18,10 +18,8 @@ import { readView, settingsOf, writeView } from "./view.js";
 
 /** @typedef {import("./api.js").Scene} Scene */
 
-/* In metres: the largest pixel at which scattered points are drawn, and at which a biome is
- * visited. */
+/* In metres: the largest pixel at which scattered points are drawn. */
 const POINTS_PIXEL = 8;
-const VISIT_PIXEL = 8;
 /* A slider is followed no faster than this. */
 const SETTING_MILLISECONDS = 60;
 
@@ -65,7 +63,10 @@ function modeIn(scene) {
       ? hasLayer(scene, "height", "field")
       : Object.hasOwn(layers, mode) && Boolean(layers[mode]));
   const mode = [view.mode, "map", "biome", "layer", "chart"].find(possible) ?? "";
-  return { mode, possible, layer: layers[mode], under: layers[mode === "mesh" ? "biome" : "map"] };
+  const layer = layers[mode];
+  const plain = mode === "layer" && hasLayer(scene, layer ?? "", "labels");
+  const under = mode === "biome" || mode === "mesh" ? unshadedOf(scene) : layers.map;
+  return { mode, possible, layer, under: plain ? undefined : under };
 }
 
 /** @param {Scene} scene @param {boolean} afresh */
@@ -73,6 +74,7 @@ function adopt(scene, afresh) {
   view.world ||= scene.world;
   view.seed ||= scene.seed;
   document.title = `${scene.world}, seed ${scene.seed} · Ecotone`;
+  legend.enter(scene);
   if (afresh) {
     map.tiles.forget();
   }
@@ -169,11 +171,10 @@ function showMap(scene) {
     notify(`Zoom in to see the ${shown?.name}`);
   }
   const [low, high] = (shown?.type === "field" && view.range) || [];
-  const query = tooFar
-    ? { layer: under }
-    : { layer, low, high, under: under && hasLayer(scene, under, "colours") ? under : undefined };
+  const query = tooFar ? { layer: under } : { layer, low, high, under };
   const ready = query.layer && (shown?.type !== "field" || view.range);
-  const key = JSON.stringify([scene.fingerprint, query]);
+  /* No stage need read the biomes' colours, so they may change while the fingerprint does not. */
+  const key = JSON.stringify([mode === "biome" ? scene.id : scene.fingerprint, query]);
   map.tiles.show(
     ready ? { key, query: { scene: scene.id, ...query }, bounds: boundsOf(scene) } : null,
   );
@@ -187,11 +188,8 @@ function showLegend() {
   if (scene) {
     const { mode, layer = "" } = modeIn(scene);
     const biomes = hasLayer(scene, "biome", "labels") ? "biome" : undefined;
-    const unshaded = [mode === "biome" ? layer : "river_view", "color"].find((name) =>
-      hasLayer(scene, name, "colours"),
-    );
-    const own = hasLayer(scene, layer, "labels");
-    legend.show(scene, own ? layer : biomes, own ? undefined : unshaded, map.sight);
+    const own = mode === "layer" && hasLayer(scene, layer, "labels");
+    legend.show(scene, own ? layer : biomes, own ? undefined : unshadedOf(scene), map.sight);
   }
 }
 
@@ -246,22 +244,28 @@ function fitRange(area) {
 }
 
 /** @param {number[]} [spot] */
-function pick(spot) {
+async function pick(spot) {
   view.spot = spot;
   writeView(view);
   map.pin(spot);
   if (session.scene) {
-    explain(session.scene, spot);
+    await explain(session.scene, spot);
+    map.uncoverPin(find("spot").getBoundingClientRect());
   }
 }
 
 /** @param {string} biome */
 function visit(biome) {
   const [x, z] = map.middle;
+  const { scene } = session;
+  if (!scene) {
+    return;
+  }
   locating.run(async (signal) => {
-    const found = await ask("locate", { scene: session.scene?.id, biome, x, z }, signal);
+    const found = await ask("locate", { scene: scene.id, biome, x, z }, signal);
+    const pixel = await visitingPixel(scene, biome, found, signal);
     change({ mode: find("flat").inert ? "map" : view.mode });
-    map.visit([found.x, found.z], VISIT_PIXEL);
+    map.visit([found.x, found.z], pixel);
     pick([found.x, found.z]);
   }, notifyFailure);
 }

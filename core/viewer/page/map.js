@@ -13,6 +13,8 @@ const CLOSEST_ZOOM = 5;
 /* Each region in sight has to be simulated, so they stay at least this many pixels wide. */
 const REGION_PIXELS = 400;
 const LONGEST_SCALE = 110;
+/* Pixels between the pin and a card that would hide it. */
+const PIN_ROOM = 90;
 
 export class WorldMap {
   /* The metres in a pixel at zoom 0, from 1 to 2. Leaflet zooms by twos, so this is what lets a
@@ -150,7 +152,7 @@ export class WorldMap {
   /** Brings a position to the middle, with pixels no larger than given. @param {number[]} spot */
   visit([x, z], pixel = Infinity) {
     const zoom = Math.max(this.#map.getZoom(), Math.ceil(Math.log2(this.#unit / pixel)));
-    this.#map.setView([z, x], zoom);
+    this.#map.setView([z, x], zoom, { animate: false });
   }
 
   /** @param {number[]} [spot] */
@@ -159,6 +161,15 @@ export class WorldMap {
       this.#pin.setLatLng([spot[1], spot[0]]).addTo(this.#map);
     } else {
       this.#pin.remove();
+    }
+  }
+
+  /** Pans if the card hides the pin, and there is room beside it. @param {DOMRect} card */
+  uncoverPin(card) {
+    const pin = this.#pin.getElement()?.getBoundingClientRect();
+    const room = card.left - this.#map.getContainer().getBoundingClientRect().left;
+    if (pin && pin.right > card.left && pin.bottom > card.top && room > 1.5 * PIN_ROOM) {
+      this.#map.panBy([Math.round(pin.right - card.left + PIN_ROOM), 0]);
     }
   }
 

@@ -5,7 +5,7 @@ import { Latest, placeText } from "./status.js";
 
 /**
  * @typedef {import("./api.js").Place & {stage: string, layer: string, subject?: string,
- *     verdict?: string, reason: string}} Finding
+ *     verdict?: string, reason: string, values: {weight?: number}}} Finding
  * @typedef {{biome?: string, layers: Record<string, number | string>,
  *     units: Record<string, string>, findings: Finding[]}} Explanation
  */
@@ -35,8 +35,11 @@ function findingRow(finding) {
 /** @param {string} title @param {Finding[]} findings @param {boolean} open */
 function stepSection(title, findings, open) {
   const winners = findings.filter((finding) => finding.verdict === "won");
-  const shown = winners.length > 0 ? winners : findings.slice(0, FEW);
-  const rest = findings.filter((finding) => !shown.includes(finding));
+  const ranked = findings.every((finding) => finding.verdict === "blends")
+    ? findings.toSorted((a, b) => (b.values.weight ?? 0) - (a.values.weight ?? 0))
+    : findings;
+  const shown = winners.length > 0 ? winners : ranked.slice(0, FEW);
+  const rest = ranked.filter((finding) => !shown.includes(finding));
   const folded = make(
     "details",
     { open, title },
@@ -92,7 +95,7 @@ function fill(spot, explanation) {
 
 /** @param {import("./api.js").Scene} scene @param {number[]} [spot] without it, the card closes */
 export function explain(scene, spot) {
-  work.run(async (signal) => {
+  return work.run(async (signal) => {
     if (spot) {
       fill(spot, await ask("explain", { scene: scene.id, x: spot[0], z: spot[1] }, signal));
     } else {
