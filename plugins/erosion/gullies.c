@@ -12,13 +12,28 @@ enum { RUN = 64, MOST_OCTAVES = 8, PERIOD = 1 << 16 };
 /* m: above the floor, over which they fade in. */
 #define FLOOR_FADE 6
 
+/* Along one axis. */
+typedef struct lattice {
+    double per_metre;
+    uint32_t period; /* in cells of the first octave: a power of two, up to PERIOD */
+} lattice;
+
+/* What tells one lattice point of an octave from another. */
+typedef struct hashing {
+    uint32_t salt;
+    uint32_t column_mask;
+    uint32_t row_mask;
+} hashing;
+
 typedef struct settings {
     double spacing;
+    lattice x;
+    lattice z;
     int octaves;
     float depth;
     float gentle;
     float floor;
-    uint32_t keys[MOST_OCTAVES];
+    hashing keys[MOST_OCTAVES];
 } settings;
 
 /* A run of positions on their way through the octaves. */
@@ -46,9 +61,10 @@ ECO_INLINE float wave(float turns) {
 
 /* Adds the stripes of one lattice point, `turns` away from it. They are centred on a spot near it,
  * which keeps them the same when the slope turns round, so that they leave no crease on a crest. */
-ECO_INLINE phasor add_stripes(phasor sum, uint32_t key, uint32_t column, uint32_t row, float turns,
+ECO_INLINE phasor add_stripes(phasor sum, hashing key, uint32_t column, uint32_t row, float turns,
                               const float *jitter, float weight) {
-    uint32_t bits = ((column % PERIOD + row * PERIOD) ^ key) * 0x9e3779b1U;
+    uint32_t point = (column & key.column_mask) + (row & key.row_mask) * PERIOD;
+    uint32_t bits = (point ^ key.salt) * 0x9e3779b1U;
     bits = (bits ^ (bits >> 15)) * 0x85ebca77U;
     turns += (float)(int32_t)bits * jitter[0] + (float)(int32_t)(bits << 12) * jitter[1];
     return (phasor){sum.cosine + weight * wave(turns), sum.sine + weight * wave(turns - 0.25F)};
@@ -62,7 +78,7 @@ ECO_INLINE void halve(uint32_t *cell, float *within, float shift) {
     *within = doubled - (float)whole;
 }
 
-ECO_INLINE void cut_octave(ground *run, size_t i, uint32_t key, float scale) {
+ECO_INLINE void cut_octave(ground *run, size_t i, hashing key, float scale) {
     float east = run->east[i];
     float south = run->south[i];
     float per_slope = 1 / sqrtf(east * east + south * south + CREST_SLOPE * CREST_SLOPE);
@@ -117,10 +133,9 @@ ECO_KERNEL(cut_run,
         steep |= run.strength[i] > 0;
     }
     if (steep) {
-        double per_metre = 1 / with->spacing;
         for (size_t i = 0; i < count; i++) {
-            locate(batch->x[first + i] * per_metre, &run.columns[i], &run.across[i]);
-            locate(batch->z[first + i] * per_metre, &run.rows[i], &run.down[i]);
+            locate(batch->x[first + i] * with->x.per_metre, &run.columns[i], &run.across[i]);
+            locate(batch->z[first + i] * with->z.per_metre, &run.rows[i], &run.down[i]);
         }
         for (int octave = 0; octave < with->octaves; octave++) {
             float scale = (float)(0.5 / ECO_PI) / (float)(1 << octave);
@@ -134,6 +149,18 @@ ECO_KERNEL(cut_run,
     }
 }
 
+/* Across a world that wraps lie a power of two of cells, so that a mask repeats them. */
+static lattice fit_lattice(double spacing, double length, bool wraps) {
+    if (!wraps) {
+        return (lattice){1 / spacing, PERIOD};
+    }
+    double cells = 1;
+    while (cells * sqrt(2) * spacing < length) {
+        cells *= 2;
+    }
+    return (lattice){cells / length, (uint32_t)fmin(cells, PERIOD)};
+}
+
 static bool prepare(eco_setup *setup, void *state) {
     settings *with = state;
     *with = (settings){.spacing = eco_number(setup->with, "spacing"),
@@ -141,8 +168,12 @@ static bool prepare(eco_setup *setup, void *state) {
                        .depth = (float)eco_number(setup->with, "depth"),
                        .gentle = (float)eco_number(setup->with, "gentle"),
                        .floor = (float)eco_number(setup->with, "floor")};
+    with->x = fit_lattice(with->spacing, setup->extent.area.width, setup->extent.wraps);
+    with->z = fit_lattice(with->spacing, setup->extent.area.depth, setup->extent.wraps);
     for (size_t octave = 0; octave < MOST_OCTAVES; octave++) {
-        with->keys[octave] = (uint32_t)eco_hash(setup->stream, octave);
+        with->keys[octave] = (hashing){(uint32_t)eco_hash(setup->stream, octave),
+                                       ((with->x.period << octave) - 1) % PERIOD,
+                                       ((with->z.period << octave) - 1) % PERIOD};
     }
     eco_setup_samples(setup, 0, 2);
     return true;
