@@ -32,7 +32,8 @@ install(DIRECTORY ../viewer/page/ DESTINATION share/ecotone/viewer)
 # ---- Content and the manual ----
 
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/data" templates DESTINATION share/ecotone)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/scripts" DESTINATION share/ecotone PATTERN "*.sh" EXCLUDE)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/scripts" DESTINATION share/ecotone
+        PATTERN "*.sh" EXCLUDE PATTERN "*.py" EXCLUDE)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md"
               "${PROJECT_SOURCE_DIR}/LICENSE" TYPE DOC)
