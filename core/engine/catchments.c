@@ -116,11 +116,11 @@ static void copy_patch(eco_worker *worker, const void *context, size_t index) {
                      (view->row + top) / PATCH, .minor = true};
     eco_entry *entry = eco_worker_obtain(worker, &cell, sample_patch);
     int first = left < 0 ? 0 : left;
-    size_t count = eco_min_size((size_t)(left + PATCH), WINDOW) - (size_t)first;
+    int count = (left + PATCH < WINDOW ? left + PATCH : WINDOW) - first;
     for (int row = top < 0 ? 0 : top; entry && row < top + PATCH && row < WINDOW; row++) {
         memcpy(view->ground + (ptrdiff_t)row * WINDOW + first,
                (const float *)entry->value + (ptrdiff_t)(row - top) * PATCH + (first - left),
-               count * sizeof(float));
+               (size_t)count * sizeof(float));
     }
     eco_cache_unpin(worker->request->world->cache, entry);
 }
