@@ -23,8 +23,7 @@ eco_commons *eco_commons_create(const eco_options *options, eco_report *report) 
         eco_error(report, ECO_NOWHERE, "cannot start %d threads: out of memory or of processes",
                   options->threads);
     }
-    eco_pool_destroy(commons->pool);
-    free(commons);
+    eco_commons_leave(commons);
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 /* Asks the stages why they did what they did, and passes on what they say. */
 #include "engine/call.h"
+#include "engine/endless.h"
 #include "engine/sample.h"
 
 #include <string.h>
@@ -110,10 +111,19 @@ static bool ask_step(eco_frame *frame, const eco_node *node, const eco_question 
     return !worker->request->failed && eco_running_explain(&running);
 }
 
+/* The positions are one frame, which charts all the ground between them. */
+static bool check_regions(eco_worker *worker, const eco_batch *batch) {
+    eco_area bounds = eco_batch_bounds(batch);
+    bounds.width = fmax(bounds.width, 1);
+    bounds.depth = fmax(bounds.depth, 1);
+    return !worker->request->plan->charts || eco_check_squares_in(worker, bounds);
+}
+
 static void ask_steps(eco_worker *worker, const eco_question *question) {
     const eco_plan *plan = worker->request->plan;
     eco_frame frame = {worker, question->batch};
-    bool sound = eco_frame_open(&frame) && eco_frame_spell_out(&frame);
+    bool sound = check_regions(worker, &frame.batch) && eco_frame_open(&frame) &&
+                 eco_frame_spell_out(&frame);
     for (size_t i = 0; sound && i < plan->node_count; i++) {
         const eco_node *node = plan->nodes[i];
         bool drawn = node->output_count > 0 && node->outputs[0]->layer.drawn;

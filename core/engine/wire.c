@@ -124,6 +124,7 @@ static bool seal(const eco_plan *plan, eco_node *node) {
     }
     eco_value_digest(digest, node->use.with);
     eco_digest_integer(digest, plan->extent.wraps);
+    eco_digest_number(digest, plan->extent.region_size);
     eco_digest_bytes(digest, &plan->extent.area, sizeof plan->extent.area);
     node->recipe = *digest;
 

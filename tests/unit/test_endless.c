@@ -321,6 +321,11 @@ static void too_many_regions_are_refused_before_any_is_made(void **state) {
     eco_batch batch = eco_batch_points(300, far, far);
     assert_false(eco_world_sample(self.world, &batch, 1, LAYERS, &values, &self.listener));
     assert_reported(self.listener.report, "would simulate 300 regions");
+    const double on_an_edge[] = {0, 0};
+    const double far_apart[] = {0, 400 * 12288};
+    eco_question question = {eco_batch_points(2, on_an_edge, far_apart)};
+    assert_false(eco_world_explain(self.world, &question, &self.listener));
+    assert_reported(self.listener.report, "would simulate 400 regions");
     assert_int_equal(self.erosions, 0);
 
     /* What is made before any region stage needs none. */

@@ -226,7 +226,8 @@ typedef struct eco_question {
     size_t topic_count;
 } eco_question;
 
-/* Asks each stage that can say so why it did what it did at some positions. */
+/* Asks each stage that can say so why it did what it did at some positions. In an endless world,
+ * the whole rectangle around them counts toward `most_regions`. */
 ECO_API bool eco_world_explain(eco_world *world, const eco_question *question,
                                const eco_listener *listener);
 
