@@ -9,10 +9,6 @@ static void set_count(eco_job *job, const char *key, size_t count) {
     json_object_set_new(job->result, key, json_integer((json_int_t)count));
 }
 
-static double listed(const json_t *record, const char *key, size_t index) {
-    return json_number_value(json_array_get(json_object_get(record, key), index));
-}
-
 /* Gives what both forms of the command say. Returns whether to print more. */
 static bool report_bake(eco_job *job, const eco_tally *tally, double seconds) {
     json_t *record = eco_read_json(job, job->request.folder, ECO_BAKE_RECORD);
@@ -24,11 +20,11 @@ static bool report_bake(eco_job *job, const eco_tally *tally, double seconds) {
     set_count(job, "foreign", tally->foreign);
     bool printing = record && !job->json && !job->quiet;
     if (printing) {
-        eco_job_print(
-            job, "%s, seed %s: %.0f x %.0f tiles of %.10g m at %.0f x %.0f pixels, in %s",
-            eco_json_get(record, "world"), eco_json_get(record, "seed"), listed(record, "tiles", 0),
-            listed(record, "tiles", 1), json_number_value(json_object_get(record, "tile_size")),
-            listed(record, "pixels", 0), listed(record, "pixels", 1), job->request.folder);
+        eco_job_print(job, "%s, seed %s: %.0f x %.0f tiles of %.10g m at %.0f x %.0f pixels, in %s",
+                      eco_json_get(record, "world"), eco_json_get(record, "seed"),
+                      eco_json_real_at(record, "tiles", 0), eco_json_real_at(record, "tiles", 1),
+                      eco_json_real(record, "tile_size"), eco_json_real_at(record, "pixels", 0),
+                      eco_json_real_at(record, "pixels", 1), job->request.folder);
     }
     json_object_set_new(job->result, "bake", record);
     return printing;

@@ -103,12 +103,16 @@ extern const eco_option eco_shard_option;
 extern const eco_option eco_tile_option;
 extern const eco_option eco_tile_pixels_option;
 
+/* Reads exactly `count` finite numbers with `separator` between them. */
+bool eco_read_numbers(const char *text, char separator, double *numbers, size_t count);
 /* Adds to a list that lies in the job's arena. */
 void eco_job_append(eco_job *job, const char *const **items, size_t *count, const char *item);
 /* As --set. */
 void eco_job_set(eco_job *job, const char *setting);
 /* Opens the world of that name, or with NULL the default one. */
 eco_world *eco_job_world(eco_job *job, const char *name);
+/* For a command whose default for --pixels is not the usual one. */
+void eco_job_default_pixels(eco_job *job, size_t longer_side);
 /* What --area and --pixels ask of a world. */
 eco_grid eco_job_grid(const eco_job *job, const eco_world_info *world);
 
@@ -120,6 +124,13 @@ void eco_job_parse(eco_job *job, const eco_command *const *commands, char *const
 void eco_job_misuse(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
 /* Prints the help of a command, or with NULL the list of them. */
 void eco_print_help(const eco_command *const *commands, const eco_command *command);
+
+/* ---- describe.c ------------------------------------------------------------------------------ */
+
+/* "field", "sites", "region", "feature", "draw" or "export". */
+const char *eco_stage_kind_name(eco_stage_kind kind);
+/* The name of a line of a pipeline. */
+const char *eco_use_name(const eco_value *line);
 
 /* ---- folder.c -------------------------------------------------------------------------------- */
 
@@ -172,5 +183,7 @@ char *eco_job_format(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
 void eco_blank_controls(char *text);
 /* Prints a line, with neither control characters nor spaces at its end. */
 void eco_job_print(eco_job *job, const char *format, ...) ECO_PRINTF(2, 3);
+/* The length of the longest text under `key` in an array of objects, or else `least`. */
+int eco_widest(const json_t *entries, const char *key, int least);
 
 #endif

@@ -287,3 +287,7 @@ json_t *eco_describe_layers(eco_job *job, const eco_world_info *world) {
     }
     return entries;
 }
+
+const char *eco_use_name(const eco_value *line) {
+    return eco_text(line, eco_get(line, "name") ? "name" : "use");
+}

@@ -7,15 +7,11 @@ enum { DEFAULT_PIXELS = 1024, MOST_SHOWN = 20, MOST_KEYS_SHOWN = 4 };
 
 /* ---- Text ------------------------------------------------------------------------------------ */
 
-static double number(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
 static const char *share_text(eco_job *job, const json_t *entry) {
-    double percent = 100 * number(entry, "share");
+    double percent = 100 * eco_json_real(entry, "share");
     return eco_job_format(job, "%6s%% %10.4g km²",
                           percent < 0.01 ? "<0.01" : eco_job_format(job, "%.2f", percent),
-                          number(entry, "area") / 1e6);
+                          eco_json_real(entry, "area") / 1e6);
 }
 
 static void print_list(eco_job *job, const char *title, const json_t *entries, size_t most,
@@ -35,9 +31,9 @@ static void print_list(eco_job *job, const char *title, const json_t *entries, s
 
 static void print_definition(eco_job *job, const json_t *entry) {
     const json_t *keys = json_object_get(entry, "keys");
-    const char *detail =
-        keys ? ""
-             : eco_job_format(job, "%s:%.0f", eco_json_get(entry, "file"), number(entry, "line"));
+    const char *detail = keys ? ""
+                              : eco_job_format(job, "%s:%.0f", eco_json_get(entry, "file"),
+                                               eco_json_real(entry, "line"));
     for (size_t i = 0; i < json_array_size(keys) && i <= MOST_KEYS_SHOWN; i++) {
         detail = eco_job_format(job, "%s%s%s", detail, i > 0 ? ", " : "",
                                 i < MOST_KEYS_SHOWN ? json_string_value(json_array_get(keys, i))
@@ -50,12 +46,12 @@ static void print_definition(eco_job *job, const json_t *entry) {
 
 static const char *count_text(eco_job *job, const json_t *entry) {
     const char *text = eco_job_format(
-        job, "%.0f -> %.0f %s", number(entry, "before"), number(entry, "after"),
+        job, "%.0f -> %.0f %s", eco_json_real(entry, "before"), eco_json_real(entry, "after"),
         strcmp(eco_json_get(entry, "type"), "mesh") == 0 ? "faces" : eco_json_get(entry, "type"));
     json_t *changed = json_object_get(entry, "changed");
     if (changed) {
-        text = eco_job_format(job, "%s: %.0f added, %.0f removed", text, number(entry, "added"),
-                              number(entry, "removed"));
+        text = eco_job_format(job, "%s: %.0f added, %.0f removed", text,
+                              eco_json_real(entry, "added"), eco_json_real(entry, "removed"));
     }
     const char *attribute = NULL;
     json_t *count = NULL;
@@ -75,7 +71,7 @@ static void print_layer(eco_job *job, const json_t *entry) {
     eco_job_print(job, "  %-8s %-24s %s%s", eco_json_get(entry, "change"),
                   eco_json_get(entry, "name"), amount,
                   json_object_get(entry, "largest")
-                      ? eco_job_format(job, ", by up to %.4g", number(entry, "largest"))
+                      ? eco_job_format(job, ", by up to %.4g", eco_json_real(entry, "largest"))
                       : "");
 }
 
@@ -105,7 +101,7 @@ static void print_summary(eco_job *job, const eco_grid *grid) {
         eco_job_print(job, "%s exists only in the mod, so all of it is new.", world);
     } else if (json_array_size(layers) > 0) {
         eco_job_print(job, "Something changes on %.2f%% of the area.",
-                      100 * number(result, "share"));
+                      100 * eco_json_real(result, "share"));
     } else if (json_is_true(json_object_get(result, "same_fingerprint"))) {
         eco_job_print(job, "Nothing changes in %s: %s.", world,
                       json_array_size(definitions) > 0 ? "it uses nothing that the mod changes"
@@ -208,7 +204,7 @@ static void run(eco_job *job) {
     if (!self.worlds[ECO_AFTER]) {
         return;
     }
-    job->pixels[0] = job->pixels[0] > 0 ? job->pixels[0] : DEFAULT_PIXELS;
+    eco_job_default_pixels(job, DEFAULT_PIXELS);
     self.grid = eco_job_grid(job, eco_world_describe(self.worlds[ECO_AFTER]));
     if (eco_check_grid(&self.grid, job->report) && open_before(job, &self)) {
         compare(job, &self);

@@ -5,7 +5,7 @@
 
 /* What tells an item from its neighbours: its key, or in a pipeline its name. */
 static const char *name_of(const eco_value *item) {
-    return item->key ? item->key : eco_text(item, eco_get(item, "name") ? "name" : "use");
+    return item->key ? item->key : eco_use_name(item);
 }
 
 static bool has_named_items(const eco_value *value) {

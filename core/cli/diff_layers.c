@@ -78,9 +78,7 @@ static void add_transition(json_t *transitions, const char *from, const char *to
     if (!json_object_get(transitions, from)) {
         json_object_set_new(transitions, from, json_object());
     }
-    json_t *row = json_object_get(transitions, from);
-    json_int_t known = json_integer_value(json_object_get(row, to));
-    json_object_set_new(row, to, json_integer(known + (json_int_t)cells));
+    eco_json_add(json_object_get(transitions, from), to, cells);
 }
 
 /* By runs of cells, which are long. With no old labels, the transitions are from "". */
@@ -170,8 +168,7 @@ static bool compare_band(eco_comparison *self, pairing all, size_t row, size_t r
 static int largest_first(const void *left, const void *right) {
     const json_t *a = *(const json_t *const *)left;
     const json_t *b = *(const json_t *const *)right;
-    double gap =
-        json_real_value(json_object_get(b, "area")) - json_real_value(json_object_get(a, "area"));
+    double gap = eco_json_real(b, "area") - eco_json_real(a, "area");
     int order =
         gap != 0 ? (gap > 0) - (gap < 0) : strcmp(eco_json_get(a, "from"), eco_json_get(b, "from"));
     return order != 0 ? order : strcmp(eco_json_get(a, "to"), eco_json_get(b, "to"));

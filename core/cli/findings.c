@@ -1,8 +1,6 @@
 /* Findings as columns of text. */
 #include "findings.h"
 
-#include <string.h>
-
 const char *eco_finding_text(eco_job *job, const json_t *finding) {
     const char *file = eco_json_get(finding, "file");
     const char *reason = eco_json_get(finding, "reason");
@@ -10,14 +8,6 @@ const char *eco_finding_text(eco_job *job, const json_t *finding) {
     return line > 0 ? eco_job_format(job, "%s (%s:%.0f)", reason, file, line)
            : *file  ? eco_job_format(job, "%s (%s)", reason, file)
                     : reason;
-}
-
-int eco_widest(const json_t *entries, const char *key, int least) {
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        int width = (int)strlen(eco_json_get(json_array_get(entries, i), key));
-        least = width > least ? width : least;
-    }
-    return least;
 }
 
 void eco_name_world(eco_job *job, const eco_world_info *world) {

@@ -7,8 +7,7 @@
 
 /* The reason of a finding in JSON, and then its file and line. */
 const char *eco_finding_text(eco_job *job, const json_t *finding);
-/* The length of the longest text under `key` in an array of objects, or else `least`. */
-int eco_widest(const json_t *entries, const char *key, int least);
+
 /* Adds the world's name and seed to the result. */
 void eco_name_world(eco_job *job, const eco_world_info *world);
 

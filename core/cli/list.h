@@ -10,8 +10,7 @@
 json_t *eco_describe_kinds(eco_job *job, const eco_registry *registry);
 /* The exports, or the other stages. */
 json_t *eco_describe_stages(eco_job *job, const eco_registry *registry, bool exports);
-/* "field", "sites", "region", "feature", "draw" or "export". */
-const char *eco_stage_kind_name(eco_stage_kind kind);
+
 json_t *eco_describe_definitions(const eco_value *definitions);
 json_t *eco_describe_layers(eco_job *job, const eco_world_info *world);
 

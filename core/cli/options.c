@@ -89,12 +89,11 @@ static const char *read_pixels(eco_job *job, const char *value) {
     return valid ? NULL : eco_job_format(job, "N or NxM, whole numbers from 1 to %d", ECO_MAX_SIDE);
 }
 
-/* Reads exactly `count` finite numbers with commas between them. */
-static bool read_numbers(const char *text, double *numbers, size_t count) {
+bool eco_read_numbers(const char *text, char separator, double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         char *end = NULL;
         numbers[i] = strtod(text, &end);
-        if (end == text || !isfinite(numbers[i]) || *end != (i + 1 < count ? ',' : '\0')) {
+        if (end == text || !isfinite(numbers[i]) || *end != (i + 1 < count ? separator : '\0')) {
             return false;
         }
         text = end + 1;
@@ -104,7 +103,8 @@ static bool read_numbers(const char *text, double *numbers, size_t count) {
 
 static const char *read_area(eco_job *job, const char *value) {
     double numbers[4];
-    if (!read_numbers(value, numbers, ECO_COUNT(numbers)) || numbers[2] <= 0 || numbers[3] <= 0) {
+    if (!eco_read_numbers(value, ',', numbers, ECO_COUNT(numbers)) || numbers[2] <= 0 ||
+        numbers[3] <= 0) {
         return "X,Z,W,H in metres, with W and H above 0";
     }
     job->area = (eco_area){numbers[0], numbers[1], numbers[2], numbers[3]};
@@ -112,16 +112,17 @@ static const char *read_area(eco_job *job, const char *value) {
 }
 
 static const char *read_position(eco_job *job, const char *value) {
-    job->positioned = read_numbers(value, job->position, ECO_COUNT(job->position));
+    job->positioned = eco_read_numbers(value, ',', job->position, ECO_COUNT(job->position));
     return job->positioned ? NULL : "X,Z in metres";
 }
 
 static const char *read_radius(eco_job *job, const char *value) {
-    return read_numbers(value, &job->radius, 1) && job->radius > 0 ? NULL : "metres, above 0";
+    return eco_read_numbers(value, ',', &job->radius, 1) && job->radius > 0 ? NULL
+                                                                            : "metres, above 0";
 }
 
 static const char *read_tile(eco_job *job, const char *value) {
-    bool valid = read_numbers(value, &job->tile_size, 1) && job->tile_size > 0;
+    bool valid = eco_read_numbers(value, ',', &job->tile_size, 1) && job->tile_size > 0;
     return valid ? NULL : "metres, above 0";
 }
 
@@ -197,6 +198,10 @@ const eco_option eco_tile_pixels_option = {
 eco_world *eco_job_world(eco_job *job, const char *name) {
     job->options.sources.world = name ? name : ECO_DEFAULT_WORLD;
     return eco_world_open(&job->options, job->report);
+}
+
+void eco_job_default_pixels(eco_job *job, size_t longer_side) {
+    job->pixels[0] = job->pixels[0] > 0 ? job->pixels[0] : longer_side;
 }
 
 eco_grid eco_job_grid(const eco_job *job, const eco_world_info *world) {

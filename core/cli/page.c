@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { LEAST_NAME_WIDTH = 14 };
+
 /* Text for a page: in Markdown, with a backslash before whatever would be markup. */
 static const char *escaped(eco_job *job, const json_t *entry, const char *key) {
     const char *text = eco_json_get(entry, key);
@@ -22,17 +24,8 @@ static const char *escaped(eco_job *job, const json_t *entry, const char *key) {
     return result;
 }
 
-static int name_width(const json_t *entries) {
-    size_t width = 14;
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        size_t length = strlen(eco_json_get(json_array_get(entries, i), "name"));
-        width = length > width ? length : width;
-    }
-    return (int)width;
-}
-
 void eco_print_names(eco_job *job, const char *title, const json_t *entries) {
-    int width = name_width(entries);
+    int width = eco_widest(entries, "name", LEAST_NAME_WIDTH);
     if (title) {
         eco_job_print(job, "%s:", title);
     }
@@ -50,7 +43,7 @@ static void print_table(eco_job *job, const char *noun, const char *step, const 
     }
     printf(job->markdown ? "\n| %s%s | Holds | Meaning |\n|---|---|---|\n" : "\n%ss%s:\n", noun,
            step);
-    int width = name_width(entries);
+    int width = eco_widest(entries, "name", LEAST_NAME_WIDTH);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = eco_json_get(entry, "name");

@@ -76,7 +76,7 @@ static const char *write_sheet(eco_job *job, eco_world *world, sheet *self,
 }
 
 static void run(eco_job *job) {
-    job->pixels[0] = job->pixels[0] > 0 ? job->pixels[0] : DEFAULT_PIXELS;
+    eco_job_default_pixels(job, DEFAULT_PIXELS);
     sheet self = {0};
     double start = eco_seconds();
     eco_listener listener = eco_progress_begin(job);

@@ -3,12 +3,7 @@
 
 #include <ecotone/sort.h>
 
-enum { USUAL_PIXELS = 1024 };
-
-void eco_json_add(json_t *object, const char *key, size_t count) {
-    json_int_t sum = json_integer_value(json_object_get(object, key)) + (json_int_t)count;
-    json_object_set_new(object, key, json_integer(sum));
-}
+enum { DEFAULT_PIXELS = 1024 };
 
 void eco_json_rank(eco_job *job, json_t *entries, const char *key) {
     size_t count = json_array_size(entries);
@@ -28,8 +23,7 @@ static bool map_biomes(eco_census *census) {
     eco_arena *arena = census->job->arena;
     const char *layer = ECO_BIOME_LAYER;
     size_t count = census->grid.columns * census->grid.rows;
-    /* A grid beyond the limit is refused before anything is written. */
-    void *map = eco_need(ECO_TAKE(arena, eco_label, count <= ECO_MAX_PIXELS ? count : 0));
+    void *map = eco_need(ECO_TAKE(arena, eco_label, count));
     if (!eco_world_sample_grid(census->world, &census->grid, 1, &layer, &map, census->listener)) {
         return false;
     }
@@ -76,7 +70,7 @@ static void run(eco_job *job) {
     eco_world *world = eco_job_world(job, job->operands[0]);
     const eco_layer *biomes = world ? eco_biome_layer(world, job->report) : NULL;
     if (biomes) {
-        job->pixels[0] = job->pixels[0] > 0 ? job->pixels[0] : USUAL_PIXELS;
+        eco_job_default_pixels(job, DEFAULT_PIXELS);
         eco_listener listener = eco_progress_begin(job);
         eco_census census = {job,
                              world,
@@ -85,7 +79,7 @@ static void run(eco_job *job) {
                              &biomes->labels,
                              .findings = json_object(),
                              .absences = json_object()};
-        bool taken = take_census(&census);
+        bool taken = eco_check_grid(&census.grid, job->report) && take_census(&census);
         eco_progress_end(&listener);
         json_decref(census.findings);
         json_decref(census.absences);

@@ -37,8 +37,6 @@ ECO_INLINE double eco_census_hectares(const eco_census *census, double pixels) {
            1e4;
 }
 
-/* Adds to the whole number under `key`, which starts at 0. */
-void eco_json_add(json_t *object, const char *key, size_t count);
 /* Orders an array of objects by the number under `key`, greatest first. Ties keep their order. */
 void eco_json_rank(eco_job *job, json_t *entries, const char *key);
 

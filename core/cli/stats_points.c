@@ -10,20 +10,17 @@ typedef struct tally {
     size_t *counts;
 } tally;
 
-static int find_labels(const eco_layer *layer, const char *name) {
-    int index = layer->type == ECO_POINTS ? eco_attribute_find(layer, name) : -1;
-    return index >= 0 && layer->attributes[index].type == ECO_LABELS ? index : -1;
-}
-
 static bool can_tally(const eco_layer *layer, const char *attribute) {
-    return find_labels(layer, ECO_BIOME_LAYER) >= 0 && find_labels(layer, attribute) >= 0;
+    return layer->type == ECO_POINTS &&
+           eco_attribute_typed(layer, ECO_BIOME_LAYER, ECO_LABELS) >= 0 &&
+           eco_attribute_typed(layer, attribute, ECO_LABELS) >= 0;
 }
 
 static bool count_points(const eco_census *census, const eco_layer *layer, const char *attribute,
                          tally *sums) {
     eco_arena *arena = census->job->arena;
-    int by_biome = find_labels(layer, ECO_BIOME_LAYER);
-    int by_kind = find_labels(layer, attribute);
+    int by_biome = eco_attribute_typed(layer, ECO_BIOME_LAYER, ECO_LABELS);
+    int by_kind = eco_attribute_typed(layer, attribute, ECO_LABELS);
     sums->biomes = &layer->attributes[by_biome].labels;
     sums->kinds = &layer->attributes[by_kind].labels;
     sums->counts = eco_need(ECO_CLEAR(arena, size_t, sums->biomes->count * sums->kinds->count));

@@ -145,18 +145,15 @@ static void print_scattered(eco_job *job, const json_t *layer) {
     }
 }
 
-static double item(const json_t *result, const char *key, size_t index) {
-    return json_number_value(json_array_get(json_object_get(result, key), index));
-}
-
 void eco_print_stats(eco_job *job) {
     const json_t *result = job->result;
     const json_t *absent = json_object_get(result, "absent");
     const json_t *scattered = json_object_get(result, "scattered");
     eco_job_print(job, "%s, seed %s: %.10g x %.10g m from %.10g,%.10g, at %.0f x %.0f pixels",
                   eco_json_get(result, "world"), eco_json_get(result, "seed"),
-                  item(result, "area", 2), item(result, "area", 3), item(result, "area", 0),
-                  item(result, "area", 1), item(result, "pixels", 0), item(result, "pixels", 1));
+                  eco_json_real_at(result, "area", 2), eco_json_real_at(result, "area", 3),
+                  eco_json_real_at(result, "area", 0), eco_json_real_at(result, "area", 1),
+                  eco_json_real_at(result, "pixels", 0), eco_json_real_at(result, "pixels", 1));
     print_biomes(job, json_object_get(result, "biomes"));
     for (size_t i = 0; i < json_array_size(absent); i++) {
         eco_job_print(job, "%s", "");

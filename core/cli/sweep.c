@@ -4,7 +4,7 @@
 enum { DEFAULT_PIXELS = 512 };
 
 static void run(eco_job *job) {
-    job->pixels[0] = job->pixels[0] > 0 ? job->pixels[0] : DEFAULT_PIXELS;
+    eco_job_default_pixels(job, DEFAULT_PIXELS);
     double start = eco_seconds();
     eco_listener listener = eco_progress_begin(job);
     eco_variants drawn = {0};

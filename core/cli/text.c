@@ -42,3 +42,11 @@ void eco_job_print(eco_job *job, const char *format, ...) {
     }
     puts(line);
 }
+
+int eco_widest(const json_t *entries, const char *key, int least) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        int width = (int)strlen(eco_json_get(json_array_get(entries, i), key));
+        least = width > least ? width : least;
+    }
+    return least;
+}

@@ -50,13 +50,8 @@ static const char *read_seeds(eco_job *job, const char *list) {
 /* Adds the values of FROM:TO:COUNT, if the text is that. */
 static bool read_steps(eco_job *job, const char *text) {
     double numbers[3];
-    for (size_t i = 0; i < ECO_COUNT(numbers); i++) {
-        char *end = NULL;
-        numbers[i] = strtod(text, &end);
-        if (end == text || !isfinite(numbers[i]) || *end != (i < 2 ? ':' : '\0')) {
-            return false;
-        }
-        text = end + 1;
+    if (!eco_read_numbers(text, ':', numbers, ECO_COUNT(numbers))) {
+        return false;
     }
     double count = numbers[2];
     if (count < 2 || count > MOST_VARIANTS || count != floor(count)) {

@@ -1,8 +1,6 @@
 /* `ecotone verify-stage`: finds worlds to try a stage in, and says how it fared. */
 #include "verify.h"
 
-#include "list.h"
-
 #include <stdio.h>
 #include <string.h>
 

@@ -21,8 +21,7 @@ typedef struct eco_trial {
 /* Adds the settings that do so to the job's. False, with no error, if the world has no layer of a
  * type that the stage reads. */
 bool eco_trial_arrange(eco_job *job, eco_trial *trial);
-/* The name of a line of a pipeline. */
-const char *eco_use_name(const eco_value *line);
+
 /* A name for mkstemp or mkdtemp. */
 char *eco_temporary_pattern(eco_job *job);
 

@@ -1,4 +1,5 @@
 /* Makes up the inputs and the required parameters of a stage that no world uses. */
+#include "generated.h"
 #include "verify.h"
 
 #include <errno.h>
@@ -8,10 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-const char *eco_use_name(const eco_value *line) {
-    return eco_text(line, eco_get(line, "name") ? "name" : "use");
-}
-
 char *eco_temporary_pattern(eco_job *job) {
     const char *folder = getenv("TMPDIR");
     return eco_job_format(job, "%s/ecotone-XXXXXX", folder && *folder ? folder : "/tmp");
@@ -20,10 +17,10 @@ char *eco_temporary_pattern(eco_job *job) {
 /* ---- Parameters ------------------------------------------------------------------------------ */
 
 /* 2, which unlike 0 and 1 seldom hides an effect, if the range allows; else a number close by. */
-static double within(const char *range) {
-    char *comma = NULL;
-    double low = range ? strtod(range + 1, &comma) : -HUGE_VAL;
-    double high = range ? strtod(comma + 1, NULL) : HUGE_VAL;
+static double within(const eco_param *param) {
+    eco_limits limits = eco_param_limits(param);
+    double low = limits.ends[0];
+    double high = limits.ends[1];
     if (low < 2 && high > 2) {
         return 2;
     }
@@ -59,7 +56,7 @@ static json_t *make_up_record(eco_job *job, eco_trial *trial, const eco_param *f
 static json_t *make_up(eco_job *job, eco_trial *trial, const eco_param *param) {
     switch (param->type) {
     case ECO_INTEGER:
-        return json_integer((json_int_t)within(param->range));
+        return json_integer((json_int_t)within(param));
     case ECO_BOOLEAN:
         return json_true();
     case ECO_TEXT:
@@ -75,7 +72,7 @@ static json_t *make_up(eco_job *job, eco_trial *trial, const eco_param *param) {
         return json_string("noise('" ECO_TRIAL_NAME "', 300)");
     case ECO_LIST: {
         json_t *items = json_array();
-        for (int i = (int)within(param->range); i > 0; i--) {
+        for (int i = (int)within(param); i > 0; i--) {
             json_array_append_new(items, make_up(job, trial, param->item));
         }
         return items;
@@ -87,7 +84,7 @@ static json_t *make_up(eco_job *job, eco_trial *trial, const eco_param *param) {
     case ECO_EITHER:
         return make_up(job, trial, param->fields);
     default:
-        return json_real(within(param->range));
+        return json_real(within(param));
     }
 }
 

@@ -27,6 +27,10 @@ json_t *eco_json_finding(const eco_finding *finding);
 const char *eco_json_get(const json_t *object, const char *key);
 /* The number under `key`, or 0. */
 double eco_json_real(const json_t *object, const char *key);
+/* The same for an item of the array there. */
+double eco_json_real_at(const json_t *object, const char *key, size_t index);
+/* Adds to the whole number under `key`, which starts at 0. */
+void eco_json_add(json_t *object, const char *key, size_t count);
 
 /* ---- Questions. Each adds its answer to `result`, or returns false after an error ------------ */
 

@@ -115,3 +115,12 @@ const char *eco_json_get(const json_t *object, const char *key) {
 double eco_json_real(const json_t *object, const char *key) {
     return json_number_value(json_object_get(object, key));
 }
+
+double eco_json_real_at(const json_t *object, const char *key, size_t index) {
+    return json_number_value(json_array_get(json_object_get(object, key), index));
+}
+
+void eco_json_add(json_t *object, const char *key, size_t count) {
+    json_int_t sum = json_integer_value(json_object_get(object, key)) + (json_int_t)count;
+    json_object_set_new(object, key, json_integer(sum));
+}
