@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MESSAGES = 200 };
-
 struct eco_report {
     pthread_mutex_t lock;
     eco_arena *arena;
@@ -17,7 +15,7 @@ struct eco_report {
     void *context;
     size_t count;
     bool closed; /* the last message says why no more are kept */
-    eco_message messages[MOST_MESSAGES + 1];
+    eco_message messages[ECO_MAX_MESSAGES + 1];
 };
 
 static const eco_message no_memory = {ECO_ERROR, {0}, "out of memory", "error: out of memory"};
@@ -141,7 +139,7 @@ void eco_report_vadd(eco_report *report, eco_severity severity, eco_place place,
         if (!is_kept(report, &message)) {
             eco_arena_rewind(report->arena, mark);
         } else {
-            bool full = report->count == MOST_MESSAGES;
+            bool full = report->count == ECO_MAX_MESSAGES;
             report->messages[report->count++] = full ? too_many : message;
             report->closed = full || eco_arena_failed(report->arena);
         }

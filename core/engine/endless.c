@@ -38,7 +38,7 @@ static bool read_one(eco_frame *frame, const eco_version *version, eco_region_id
     eco_entry *entry = eco_region_entry(worker, version->node, region);
     if (entry) {
         const eco_node *charged = eco_worker_charge(worker, version->node);
-        eco_read_grid(frame, version, (const eco_product *)entry->value + version->slot, values);
+        eco_read_product(frame, version, (const eco_product *)entry->value + version->slot, values);
         eco_worker_charge(worker, charged);
     }
     eco_cache_unpin(worker->request->world->cache, entry);

@@ -1,7 +1,6 @@
 /* Binds a step's ports to layers. */
 #include "engine/setup.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void *eco_wiring_fail(eco_wiring *wiring, eco_place place, const char *format, ...) {
@@ -340,10 +339,6 @@ int eco_setup_output(eco_setup *setup, const eco_port *port) {
     return (int)node->output_count++;
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const eco_labels *eco_setup_labels(eco_setup *setup, int output, const char *attribute,
                                    const char *const *names, size_t count) {
     eco_wiring *wiring = (eco_wiring *)setup;
@@ -357,7 +352,7 @@ const eco_labels *eco_setup_labels(eco_setup *setup, int output, const char *att
     if (!sorted) {
         return eco_wiring_fail(wiring, setup->place, NULL);
     }
-    qsort(sorted, count, sizeof *sorted, compare_names);
+    eco_sort_names(sorted, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (kept == 0 || strcmp(sorted[kept - 1], sorted[i]) != 0) {

@@ -82,8 +82,8 @@ static bool read_mesh(eco_frame *frame, const eco_version *version, const eco_pr
     return true;
 }
 
-void eco_read_grid(const eco_frame *frame, const eco_version *version, const eco_product *product,
-                   void *values) {
+void eco_read_product(const eco_frame *frame, const eco_version *version,
+                      const eco_product *product, void *values) {
     eco_raster raster = {product->grid, frame->worker->request->plan->extent.wraps,
                          product->values};
     if (version->layer.type == ECO_FIELD) {
@@ -109,7 +109,7 @@ bool eco_read_region(eco_frame *frame, const eco_version *version, void *values)
     if (mesh) {
         sound = read_mesh(frame, version, &products[version->slot], &mesh->sites, values);
     } else {
-        eco_read_grid(frame, version, &products[version->slot], values);
+        eco_read_product(frame, version, &products[version->slot], values);
     }
     eco_worker_charge(frame->worker, charged);
     return sound;

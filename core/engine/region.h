@@ -26,8 +26,8 @@ eco_entry *eco_region_entry(eco_worker *worker, const eco_node *node, eco_region
 /* Reads a region stage's values at a frame's positions. */
 bool eco_read_region(eco_frame *frame, const eco_version *version, void *values);
 /* The part of that which reads one product on a grid. */
-void eco_read_grid(const eco_frame *frame, const eco_version *version, const eco_product *product,
-                   void *values);
+void eco_read_product(const eco_frame *frame, const eco_version *version,
+                      const eco_product *product, void *values);
 /* The points or lines of one region. */
 const eco_shapes *eco_find_in_products(eco_worker *worker, const eco_shape_query *query,
                                        const eco_product *products);

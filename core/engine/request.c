@@ -226,7 +226,7 @@ typedef struct job_loop {
     const char *work;
     size_t count;
     atomic_size_t finished;
-    eco_job *job;
+    eco_worker_job *job;
     const void *context;
     const eco_home *home;
 } job_loop;
@@ -245,8 +245,8 @@ static void run_job(void *context, size_t index) {
     }
 }
 
-bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count, eco_job *job,
-                     const void *context) {
+bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count,
+                     eco_worker_job *job, const void *context) {
     job_loop loop = {worker->request, work, count, 0, job, context, worker->home};
     const eco_node *charged = eco_worker_charge(worker, NULL);
     eco_pool_run(worker->request->world->pool, standing_of(worker, rank), count, run_job, &loop);

@@ -96,12 +96,12 @@ const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node);
 void eco_workers_destroy(eco_world *world);
 
 /* A step of a loop. It fails by eco_worker_fail; its worker's arenas are rewound after it. */
-typedef void eco_job(eco_worker *worker, const void *context, size_t index);
+typedef void eco_worker_job(eco_worker *worker, const void *context, size_t index);
 
 /* Runs a loop whose steps wait only for nodes below `rank`. Unless `work` is NULL, it reports its
  * progress under that name. */
-bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count, eco_job *job,
-                     const void *context);
+bool eco_worker_loop(eco_worker *worker, size_t rank, const char *work, size_t count,
+                     eco_worker_job *job, const void *context);
 /* Runs a stage's own loop, and charges its steps as the worker is charged. */
 void eco_worker_plain_loop(eco_worker *worker, size_t count, eco_task *task, void *context);
 

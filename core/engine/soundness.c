@@ -4,15 +4,6 @@
 
 #include <math.h>
 
-ECO_KERNEL(find_greatest_label, (const eco_label *values, size_t count, eco_label *greatest),
-           (values, count, greatest)) {
-    eco_label found = 0;
-    for (size_t i = 0; i < count; i++) {
-        found = values[i] > found ? values[i] : found;
-    }
-    *greatest = found;
-}
-
 /* The index of the first value that is not finite or has no name, or `count`. */
 static size_t find_fault(eco_layer_type type, const eco_labels *labels, const void *values,
                          size_t count) {
@@ -25,8 +16,7 @@ static size_t find_fault(eco_layer_type type, const eco_labels *labels, const vo
         return faults ? index : count;
     }
     if (type == ECO_LABELS && count > 0) {
-        eco_label greatest = 0;
-        find_greatest_label(values, count, &greatest);
+        eco_label greatest = (eco_label)eco_span_of_labels(values, count).max;
         while (greatest >= labels->count && ((const eco_label *)values)[index] < labels->count) {
             index++;
         }

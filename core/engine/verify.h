@@ -7,19 +7,19 @@
 
 /* ---- verify_record.c ------------------------------------------------------------------------- */
 
-typedef enum eco_item {
+typedef enum eco_item_type {
     ECO_ITEM_FLOAT = ECO_FIELD,
     ECO_ITEM_LABEL = ECO_LABELS,
     ECO_ITEM_COLOR = ECO_COLORS,
     ECO_ITEM_DOUBLE,
     ECO_ITEM_INDEX
-} eco_item;
+} eco_item_type;
 
 /* One array of one output. */
 typedef struct eco_column {
     const char *output;
     const char *part; /* of points, lines or a mesh; else NULL */
-    eco_item item;
+    eco_item_type item;
     size_t count;
     const void *items;
     eco_batch where; /* the items' positions; of count 0 if they have none */

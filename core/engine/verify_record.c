@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static size_t item_size(eco_item item) {
+static size_t item_size(eco_item_type item) {
     return item == ECO_ITEM_DOUBLE  ? sizeof(double)
            : item == ECO_ITEM_INDEX ? sizeof(uint32_t)
                                     : eco_value_size((eco_layer_type)item);
@@ -26,7 +26,7 @@ static const void *add(eco_record *record, eco_column column) {
 void eco_record_values(eco_record *record, const eco_layer *layer, const void *values,
                        const eco_batch *where) {
     add(record,
-        (eco_column){layer->name, NULL, (eco_item)layer->type, where->count, values, *where});
+        (eco_column){layer->name, NULL, (eco_item_type)layer->type, where->count, values, *where});
 }
 
 static eco_batch add_positions(eco_record *record, const eco_layer *layer, eco_positions at) {
@@ -46,7 +46,7 @@ static void add_vertices(eco_record *record, const eco_layer *layer, const eco_s
     add(record, (eco_column){layer->name, "height", ECO_ITEM_FLOAT, count, surface->height, where});
     for (size_t i = 0; i < layer->attribute_count; i++) {
         const eco_attribute *what = &layer->attributes[i];
-        add(record, (eco_column){layer->name, what->name, (eco_item)what->type,
+        add(record, (eco_column){layer->name, what->name, (eco_item_type)what->type,
                                  eco_domain_size(surface, what->domain), surface->attributes[i],
                                  what->domain == ECO_PER_VERTEX ? where : (eco_batch){0}});
     }

@@ -1,5 +1,6 @@
 /* The loader's memory and messages. */
 #include "registry/loader.h"
+#include "base/report.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +8,7 @@
 enum {
     /* Aliases, `extends` and parameters multiply what was written; this bounds them all. */
     MOST_MEGABYTES = 512,
-    /* A report keeps this many messages. Errors that repeat one are counted, but not kept. */
-    MOST_MESSAGES = 200,
+    /* Errors that repeat a message are counted, but not kept. */
     MOST_ERRORS = 1000,
     MOST_SEARCHES = 200,
 };
@@ -85,7 +85,7 @@ const char *eco_loader_cite(eco_loader *loader, eco_place place) {
 }
 
 bool eco_loader_heard(const eco_loader *loader) {
-    return !loader->exhausted && eco_report_count(loader->report) <= MOST_MESSAGES &&
+    return !loader->exhausted && eco_report_count(loader->report) <= ECO_MAX_MESSAGES &&
            eco_report_errors(loader->report) < MOST_ERRORS;
 }
 

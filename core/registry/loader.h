@@ -156,7 +156,6 @@ const char *eco_real_path(eco_loader *loader, const char *path);
 const char *eco_folder_of(eco_loader *loader, const char *path);
 bool eco_is_inside(const char *path, const char *folder);
 bool eco_has_extension(const char *name, const char *extension);
-void eco_sort_names(const char **names, size_t count);
 /* The names in a folder, sorted, but for hidden ones. False, with an error, on failure. */
 bool eco_list_folder(eco_loader *loader, eco_found folder, eco_labels *names);
 eco_found eco_found_in(eco_loader *loader, eco_found folder, const char *name);

@@ -73,6 +73,8 @@ eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugi
 /* Adds what a value means to a digest: not where it was written, nor its own key, nor a file's
  * path or bytes. `value` may be NULL. */
 void eco_value_digest(eco_digest *digest, const eco_value *value);
+/* By their bytes, as in eco_labels. */
+void eco_sort_names(const char **names, size_t count);
 /* Reads a value of type ECO_FILE whole, and adds a zero. */
 const char *eco_registry_read_file(const eco_value *file, eco_arena *arena, size_t *size,
                                    eco_report *report);

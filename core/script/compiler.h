@@ -110,15 +110,15 @@ typedef enum eco_symbol_kind {
 /* A Lua value at every site. */
 typedef const struct eco_symbol_data *eco_symbol;
 
-typedef struct eco_entry {
+typedef struct eco_fresh_entry {
     eco_symbol key;
     eco_symbol value;
-    struct eco_entry *next;
-} eco_entry;
+    struct eco_fresh_entry *next;
+} eco_fresh_entry;
 
 typedef struct eco_fresh_table {
     const eco_path *path; /* where it was made */
-    eco_entry *entries;
+    eco_fresh_entry *entries;
 } eco_fresh_table;
 
 typedef struct eco_symbol_data {

@@ -4,6 +4,7 @@
 #include "script/site.h"
 #include "script/state.h"
 
+#include <ecotone/decimal.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -251,22 +252,6 @@ static void visit_sites(lua_State *lua, void *context) {
     }
 }
 
-/* Rounded to millimetres, and the same in any locale. */
-static const char *format_metres(eco_arena *arena, double metres) {
-    long long millimetres = (long long)floor(fabs(metres) * 1000 + 0.5);
-    char *text = eco_arena_format(arena, "%s%lld.%03lld", metres < 0 ? "-" : "", millimetres / 1000,
-                                  millimetres % 1000);
-    if (!text) {
-        return "?";
-    }
-    char *end = strchr(text, '\0');
-    while (end[-1] == '0') {
-        end--;
-    }
-    end[end[-1] == '.' ? -1 : 0] = '\0';
-    return text;
-}
-
 bool eco_interpret(const eco_routine *routine, eco_machine *machine, const eco_routine_call *call) {
     machine->sandbox = machine->sandbox ? machine->sandbox : eco_sandbox_open();
     if (!machine->sandbox) {
@@ -288,7 +273,9 @@ bool eco_interpret(const eco_routine *routine, eco_machine *machine, const eco_r
     if (failure.place.line == 0) {
         failure.place = eco_place_within(function->origin, function->root.object->proto->line);
     }
-    return eco_error(call->report, failure.place, "%s, at x = %s, z = %s", failure.text,
-                     format_metres(call->scratch, call->batch->x[now.index]),
-                     format_metres(call->scratch, call->batch->z[now.index]));
+    char x[ECO_NUMBER_CHARS + 1];
+    char z[ECO_NUMBER_CHARS + 1];
+    *eco_print_thousandths(x, call->batch->x[now.index]) = '\0';
+    *eco_print_thousandths(z, call->batch->z[now.index]) = '\0';
+    return eco_error(call->report, failure.place, "%s, at x = %s, z = %s", failure.text, x, z);
 }

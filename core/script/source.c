@@ -104,7 +104,8 @@ static void add_cure(lua_State *lua) {
     }
 }
 
-void eco_load_source(lua_State *lua, const char *text, size_t size) {
+/* Pushes the function that `text` compiles to. */
+static void load_source(lua_State *lua, const char *text, size_t size) {
     span rest = {text, text + size};
     rest.at += starts_with(rest, "\xef\xbb\xbf") ? 3 : 0;
     if (starts_with(rest, "\x1b")) {
@@ -164,7 +165,7 @@ void eco_open_powers(lua_State *lua) {
 
 static void run_file(lua_State *lua, void *context) {
     const span *text = context;
-    eco_load_source(lua, text->at, (size_t)(text->end - text->at));
+    load_source(lua, text->at, (size_t)(text->end - text->at));
     lua_call(lua, 0, 0);
 }
 
@@ -186,14 +187,14 @@ static void freeze_expression(lua_State *lua, void *context) {
     }
     /* Alone first, so that the text cannot close the function that it is put in. */
     const char *body = lua_pushfstring(lua, "return %s", work->text);
-    eco_load_source(lua, body, strlen(body));
+    load_source(lua, body, strlen(body));
     const char *whole = lua_pushfstring(
         lua,
         "local assert, error, ipairs, math, pairs, select, string, table, tonumber, tostring = "
         "assert, error, ipairs, math, pairs, select, string, table, tonumber, tostring "
         "return function(_ENV, params) local site = _ENV %s\nend",
         body);
-    eco_load_source(lua, whole, strlen(whole));
+    load_source(lua, whole, strlen(whole));
     lua_call(lua, 0, 1);
     work->function = eco_sandbox_freeze(lua, -1);
 }

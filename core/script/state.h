@@ -57,8 +57,7 @@ void eco_sandbox_table(lua_State *lua, const char *name);
 /* Raises an error at the script's line. */
 _Noreturn void eco_raise(lua_State *lua, const char *format, ...);
 
-/* Pushes the function that `text` compiles to, with each `^` routed to eco_pow: see source.c. */
-void eco_load_source(lua_State *lua, const char *text, size_t size);
+/* Routes `^` to eco_pow: see source.c. */
 void eco_open_powers(lua_State *lua);
 
 /* ---- The library ----------------------------------------------------------------------------- */

@@ -172,7 +172,7 @@ eco_symbol eco_index(eco_compiler *compiler, const eco_path *path, eco_symbol ta
         return eco_fail(compiler, path);
     }
     eco_symbol value = &eco_nil;
-    for (const eco_entry *entry = table->table->entries; entry; entry = entry->next) {
+    for (const eco_fresh_entry *entry = table->table->entries; entry; entry = entry->next) {
         eco_spend(compiler, 1);
         value =
             eco_symbol_merge(compiler, eco_equal(compiler, key, entry->key), entry->value, value);
@@ -190,14 +190,14 @@ bool eco_store(eco_compiler *compiler, const eco_path *path, eco_symbol table, e
     if (!eco_fixed_key(compiler, key, &fixed)) {
         eco_obstruct(compiler, "it writes to a table with a key that varies");
     }
-    eco_entry **link = &table->table->entries;
+    eco_fresh_entry **link = &table->table->entries;
     while (*link && eco_equal(compiler, key, (*link)->key) != ECO_ALWAYS) {
         eco_spend(compiler, 1);
         link = &(*link)->next;
     }
     if (!*link) {
-        *link = ECO_NEW(compiler, eco_entry, 1);
-        **link = (eco_entry){key, &eco_nil};
+        *link = ECO_NEW(compiler, eco_fresh_entry, 1);
+        **link = (eco_fresh_entry){key, &eco_nil};
     }
     eco_node rests[2];
     eco_path_split(compiler, path, table->table->path, rests);
@@ -221,7 +221,7 @@ int64_t eco_length(eco_compiler *compiler, eco_symbol symbol) {
     }
     int64_t count = 0;
     int64_t last = 0;
-    for (const eco_entry *entry = symbol->table->entries; entry; entry = entry->next) {
+    for (const eco_fresh_entry *entry = symbol->table->entries; entry; entry = entry->next) {
         eco_datum key = {0};
         eco_spend(compiler, 1);
         eco_fixed_key(compiler, entry->key, &key);
