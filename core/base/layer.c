@@ -45,6 +45,11 @@ int eco_attribute_find(const eco_layer *layer, const char *name) {
     return -1;
 }
 
+int eco_attribute_typed(const eco_layer *layer, const char *name, eco_layer_type type) {
+    int index = eco_attribute_find(layer, name);
+    return index >= 0 && layer->attributes[index].type == type ? index : -1;
+}
+
 double eco_line_area(const eco_shapes *lines, size_t line) {
     const double *x = lines->x;
     const double *z = lines->z;
@@ -55,11 +60,6 @@ double eco_line_area(const eco_shapes *lines, size_t line) {
             (x[i - 1] - x[first]) * (z[i] - z[first]) - (x[i] - x[first]) * (z[i - 1] - z[first]);
     }
     return twice / 2;
-}
-
-int eco_attribute_typed(const eco_layer *layer, const char *name, eco_layer_type type) {
-    int index = eco_attribute_find(layer, name);
-    return index >= 0 && layer->attributes[index].type == type ? index : -1;
 }
 
 const char *eco_layer_type_name(eco_layer_type type) {

@@ -44,3 +44,25 @@ eco_area eco_batch_bounds(const eco_batch *batch) {
               &bounds.depth);
     return bounds;
 }
+
+static double *cell_centres(eco_arena *arena, double start, double span, size_t cells,
+                            int64_t first, size_t count) {
+    double *centres = ECO_TAKE(arena, double, count);
+    for (size_t i = 0; centres && i < count; i++) {
+        centres[i] = eco_cell_centre(start, span, cells, first + (int64_t)i);
+    }
+    return centres;
+}
+
+bool eco_window_batch(const eco_grid *grid, int64_t column, int64_t row, size_t columns,
+                      size_t rows, eco_arena *arena, eco_batch *batch) {
+    const eco_area *area = &grid->area;
+    *batch = eco_batch_grid(
+        columns, cell_centres(arena, area->x, area->width, grid->columns, column, columns), rows,
+        cell_centres(arena, area->z, area->depth, grid->rows, row, rows));
+    return batch->column_x && batch->row_z;
+}
+
+bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch) {
+    return eco_window_batch(grid, 0, 0, grid->columns, grid->rows, arena, batch);
+}

@@ -7,7 +7,6 @@
 
 /* The reason of a finding in JSON, and then its file and line. */
 const char *eco_finding_text(eco_job *job, const json_t *finding);
-
 /* Adds the world's name and seed to the result. */
 void eco_name_world(eco_job *job, const eco_world_info *world);
 

@@ -10,7 +10,6 @@
 json_t *eco_describe_kinds(eco_job *job, const eco_registry *registry);
 /* The exports, or the other stages. */
 json_t *eco_describe_stages(eco_job *job, const eco_registry *registry, bool exports);
-
 json_t *eco_describe_definitions(const eco_value *definitions);
 json_t *eco_describe_layers(eco_job *job, const eco_world_info *world);
 

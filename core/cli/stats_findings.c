@@ -108,13 +108,9 @@ static void hear(void *context, const eco_finding *finding) {
 bool eco_gather_findings(eco_census *census) {
     static const char *const topics[] = {"gap", "biome", "density"};
     const eco_grid *grid = &census->grid;
-    double *x = eco_need(ECO_TAKE(census->job->arena, double, grid->columns));
-    double *z = eco_need(ECO_TAKE(census->job->arena, double, grid->rows));
-    for (size_t i = 0; i < grid->columns; i++) {
-        x[i] = eco_grid_x(grid, (int64_t)i);
-    }
-    for (size_t i = 0; i < grid->rows; i++) {
-        z[i] = eco_grid_z(grid, (int64_t)i);
+    eco_batch all;
+    if (!eco_grid_batch(grid, census->job->arena, &all)) {
+        return eco_out_of_memory(census->job->report);
     }
     size_t later_topics = 1;
     for (size_t i = 0; i < census->biomes->count; i++) {
@@ -128,7 +124,7 @@ bool eco_gather_findings(eco_census *census) {
     for (size_t row = 0; sound && row < grid->rows; row += step) {
         size_t rows = grid->rows - row < step ? grid->rows - row : step;
         census->first = row * grid->columns;
-        census->batch = eco_batch_grid(grid->columns, x, rows, z + row);
+        census->batch = eco_batch_grid(grid->columns, all.column_x, rows, all.row_z + row);
         /* What holds of the definitions need be heard only once. */
         eco_question question = {census->batch, hear, census, topics,
                                  row == 0 ? ECO_COUNT(topics) : later_topics};

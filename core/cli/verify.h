@@ -21,7 +21,6 @@ typedef struct eco_trial {
 /* Adds the settings that do so to the job's. False, with no error, if the world has no layer of a
  * type that the stage reads. */
 bool eco_trial_arrange(eco_job *job, eco_trial *trial);
-
 /* A name for mkstemp or mkdtemp. */
 char *eco_temporary_pattern(eco_job *job);
 

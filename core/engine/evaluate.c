@@ -4,28 +4,6 @@
 #include "engine/call.h"
 #include "engine/region.h"
 
-static double *cell_centres(eco_arena *arena, double start, double span, size_t cells,
-                            int64_t first, size_t count) {
-    double *centres = ECO_TAKE(arena, double, count);
-    for (size_t i = 0; centres && i < count; i++) {
-        centres[i] = eco_cell_centre(start, span, cells, first + (int64_t)i);
-    }
-    return centres;
-}
-
-static bool window_batch(const eco_grid *grid, int64_t column, int64_t row, size_t columns,
-                         size_t rows, eco_arena *arena, eco_batch *batch) {
-    const eco_area *area = &grid->area;
-    *batch = eco_batch_grid(
-        columns, cell_centres(arena, area->x, area->width, grid->columns, column, columns), rows,
-        cell_centres(arena, area->z, area->depth, grid->rows, row, rows));
-    return batch->column_x && batch->row_z;
-}
-
-bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch) {
-    return window_batch(grid, 0, 0, grid->columns, grid->rows, arena, batch);
-}
-
 ECO_KERNEL(spread_axes, (const eco_batch *batch, double *restrict x, double *restrict z),
            (batch, x, z)) {
     size_t columns = batch->columns;
@@ -81,8 +59,8 @@ static bool widen(const eco_frame *frame, size_t margin, eco_frame *wide) {
                         .pixels = frame->pixels,
                         .column = frame->column - (int64_t)margin,
                         .row = frame->row - (int64_t)margin};
-    if (!window_batch(frame->pixels, wide->column, wide->row, frame->batch.columns + 2 * margin,
-                      frame->batch.rows + 2 * margin, frame->worker->values, &wide->batch)) {
+    if (!eco_window_batch(frame->pixels, wide->column, wide->row, frame->batch.columns + 2 * margin,
+                          frame->batch.rows + 2 * margin, frame->worker->values, &wide->batch)) {
         return eco_worker_starved(frame->worker);
     }
     return eco_frame_open(wide);

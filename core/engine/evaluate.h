@@ -51,7 +51,5 @@ bool eco_evaluate(eco_worker *worker, const eco_demand *demand, const eco_batch 
 /* An order for the tiles of a grid in which each soon follows its neighbours, so that regions are
  * done with before they leave the cache. It lies in the worker's `values`. */
 bool eco_order_tiles(eco_worker *worker, size_t columns, size_t rows, const uint32_t **order);
-/* A batch of a grid's cells, without `x` and `z`. False when out of memory. */
-bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch);
 
 #endif

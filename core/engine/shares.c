@@ -126,7 +126,7 @@ bool eco_find_shares(eco_worker *worker, const eco_batch *batch, eco_fade fade,
 
 /* ---- A region's sites ------------------------------------------------------------------------ */
 
-/* Of a region's cells, and of its square, so that even one that owns nothing has some sites. */
+/* Of a region's cells, and of its square's middle, so that even one that owns nothing has sites. */
 static eco_area bounds_of(const eco_owners *owners, size_t own, eco_area square) {
     double west = square.x + square.width / 2;
     double north = square.z + square.depth / 2;
@@ -183,6 +183,7 @@ static size_t count_own(const flagging *job, const stencil *across, const stenci
 }
 
 static bool is_own_alone(const flagging *job, const stencil *across, const stencil *down) {
+    /* A region lies within one square of its own, its margin two, and the owners of that three. */
     enum { MOST_OWNERS = 7 * 7 };
     float weights[MOST_OWNERS];
     memset(weights, 0, job->owners->count * sizeof *weights);

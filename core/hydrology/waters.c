@@ -33,29 +33,12 @@ float eco_site_spacing(const eco_graph *graph) {
     return eco_max(ring.steps[4], ring.steps[6]);
 }
 
-static bool batch_of_sites(const eco_graph *graph, eco_arena *arena, eco_batch *batch) {
-    const eco_grid *grid = &graph->grid;
-    double *x = ECO_TAKE(arena, double, grid->columns);
-    double *z = ECO_TAKE(arena, double, grid->rows);
-    if (!x || !z) {
-        return false;
-    }
-    for (size_t column = 0; column < grid->columns; column++) {
-        x[column] = eco_grid_x(grid, (int64_t)column);
-    }
-    for (size_t row = 0; row < grid->rows; row++) {
-        z[row] = eco_grid_z(grid, (int64_t)row);
-    }
-    *batch = eco_graph_is_grid(graph) ? eco_batch_grid(grid->columns, x, grid->rows, z)
-                                      : eco_batch_points(graph->count, graph->x, graph->z);
-    return true;
-}
-
 /* Water would cross level ground in the order of its sites. A swell of a few hundred units in the
  * last place gives it valleys to wander along there, and leaves every real slope as it is. */
 static bool add_swell(const eco_water_job *job, float *swollen) {
-    eco_batch batch;
-    if (!batch_of_sites(job->graph, job->arena, &batch)) {
+    const eco_graph *graph = job->graph;
+    eco_batch batch = eco_batch_points(graph->count, graph->x, graph->z);
+    if (eco_graph_is_grid(graph) && !eco_grid_batch(&graph->grid, job->arena, &batch)) {
         return false;
     }
     eco_noise swell = eco_noise_defaults();

@@ -68,8 +68,8 @@ ECO_INLINE integers is_odd(words row_key) {
     return (integers)(row_key << 31) >> 31;
 }
 
-/* Of the four corners in two strips, the one that
- * is not of the position's triangle is out of reach, which saves finding the triangle. */
+/* Of the four corners in two strips, the one that is not of the position's triangle is out of
+ * reach, which saves finding the triangle. */
 ECO_INLINE strip simplex_strip(const places *x, words row_key, integers odd) {
     floats moved = x->fraction - (floats)(odd & (integers)spread(0.5F));
     integers behind = (integers)moved >> 31 & odd;

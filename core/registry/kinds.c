@@ -13,8 +13,7 @@ static const eco_param sites_fields[] = {
     {"layer", ECO_TEXT, "Or a layer of sites. With neither, it is the one called `sites`"},
     {"overlap", ECO_NUMBER,
      "In an endless world, how far beyond its region a stage looks, if not as it asks. Neighbours "
-     "then fade into each "
-     "other over a third of that",
+     "then fade into each other over a third of that",
      NULL, "[0, 1e7]", "m"},
     {0}};
 

@@ -253,7 +253,7 @@ eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_entry *
 /* What a stage line is called: its `name`, or else its `use`, or else NULL. */
 const char *eco_line_name(const eco_raw *line);
 
-/* ---- fit.c, fit_scalar.c, stages.c, worlds.c-------------------------------------------------- */
+/* ---- fit.c, fit_scalar.c, stages.c, worlds.c ------------------------------------------------- */
 
 typedef struct eco_fitting {
     eco_loader *loader;

@@ -7,13 +7,8 @@
 enum { LONGEST_SURVEY = 256 };
 
 static void survey_field(json_t *result, const float *values, size_t count) {
-    float low = values[0];
-    float high = values[0];
-    for (size_t i = 1; i < count; i++) {
-        low = eco_min(low, values[i]);
-        high = eco_max(high, values[i]);
-    }
-    json_object_set_new(result, "range", json_pack("[f, f]", (double)low, (double)high));
+    eco_span span = eco_span_of_field(values, count);
+    json_object_set_new(result, "range", json_pack("[f, f]", (double)span.min, (double)span.max));
 }
 
 typedef struct tally {

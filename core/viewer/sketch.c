@@ -2,6 +2,7 @@
 #include "server.h"
 
 #include <ecotone/color.h>
+#include <ecotone/mesh.h>
 #include <math.h>
 
 /* In pixels. */
@@ -58,8 +59,7 @@ static void draw_mesh(void *context, const eco_surface *mesh) {
     for (uint32_t edge = 0; edge < 3 * mesh->face_count; edge++) {
         if (edge < mesh->twins[edge]) {
             spot from = spot_of(on, mesh->x, mesh->z, mesh->corners[edge]);
-            spot to =
-                spot_of(on, mesh->x, mesh->z, mesh->corners[edge - edge % 3 + (edge + 1) % 3]);
+            spot to = spot_of(on, mesh->x, mesh->z, mesh->corners[eco_next_edge(edge)]);
             double length = fabs(to.column - from.column) + fabs(to.row - from.row);
             stroke(on, from, to, EDGE_RADIUS, 0.7 * fmin(length / CROWDED, 1));
         }

@@ -59,6 +59,11 @@ ECO_INLINE eco_rgb eco_rgb_scale(eco_rgb rgb, float factor) {
     return scaled;
 }
 
+ECO_INLINE eco_rgb eco_rgb_times(eco_rgb rgb, eco_rgb gain) {
+    eco_rgb product = {rgb.red * gain.red, rgb.green * gain.green, rgb.blue * gain.blue};
+    return product;
+}
+
 /* How a picture shows a field: 0 at `low`, and `steps` more for each unit above it, up to 65535. */
 ECO_INLINE int32_t eco_grey_level(float value, double low, double steps) {
     double level = (value - low) * steps + 0.5;
@@ -74,10 +79,5 @@ ECO_INLINE double eco_grey_steps(double low, double high) {
 /* How a picture shows labels: each has a colour of its own, hashed from its name. NULL when out of
  * memory. */
 ECO_API eco_color *eco_hashed_colors(const eco_labels *labels, eco_arena *arena);
-
-ECO_INLINE eco_rgb eco_rgb_times(eco_rgb rgb, eco_rgb gain) {
-    eco_rgb product = {rgb.red * gain.red, rgb.green * gain.green, rgb.blue * gain.blue};
-    return product;
-}
 
 #endif

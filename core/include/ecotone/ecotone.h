@@ -81,17 +81,6 @@ ECO_API const eco_layer *eco_world_layer(const eco_world *world, const char *nam
 ECO_API const eco_value *eco_world_lookup(const eco_world *world, const char *stage,
                                           const char *name);
 
-/* A flag that any thread may raise to stop the requests whose listeners name it, now or later. They
- * fail with the error "cancelled", which a log does not hear. It cannot be lowered. */
-typedef struct eco_cancel eco_cancel;
-
-/* NULL when out of memory. */
-ECO_API eco_cancel *eco_cancel_create(void);
-/* Accepts NULL. Its requests must have returned. */
-ECO_API void eco_cancel_destroy(eco_cancel *cancel);
-ECO_API void eco_cancel_raise(eco_cancel *cancel);
-ECO_API bool eco_cancel_raised(const eco_cancel *cancel);
-
 /* The definition of a kind that `name` means in this world, or NULL. */
 ECO_API const eco_value *eco_world_definition(const eco_world *world, const char *kind,
                                               const char *name);
@@ -111,6 +100,17 @@ typedef struct eco_world_stage {
 
 /* The pipeline from the top, in `arena`. It ends with {0}. NULL when out of memory. */
 ECO_API const eco_world_stage *eco_world_stages(const eco_world *world, eco_arena *arena);
+
+/* A flag that any thread may raise to stop the requests whose listeners name it, now or later. They
+ * fail with the error "cancelled", which a log does not hear. It cannot be lowered. */
+typedef struct eco_cancel eco_cancel;
+
+/* NULL when out of memory. */
+ECO_API eco_cancel *eco_cancel_create(void);
+/* Accepts NULL. Its requests must have returned. */
+ECO_API void eco_cancel_destroy(eco_cancel *cancel);
+ECO_API void eco_cancel_raise(eco_cancel *cancel);
+ECO_API bool eco_cancel_raised(const eco_cancel *cancel);
 
 /* How a request talks to its caller. */
 typedef struct eco_listener {

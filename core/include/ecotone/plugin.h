@@ -138,8 +138,8 @@ ECO_API const char *const *eco_setup_versions(eco_setup *setup);
 /* The layer of that name written so far; NULL, with no error, if there is none. */
 ECO_API const eco_layer *eco_setup_find(const eco_setup *setup, const char *layer);
 
-/* Gives an output of labels its names, or with `attribute` one of an output's
- * attributes. They may repeat and come in any order; the result says which label each one got. */
+/* Gives an output of labels its names, or with `attribute` one of an output's attributes. They may
+ * repeat and come in any order; the result says which label each one got. */
 ECO_API const eco_labels *eco_setup_labels(eco_setup *setup, int output, const char *attribute,
                                            const char *const *names, size_t count);
 

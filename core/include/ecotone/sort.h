@@ -1,3 +1,4 @@
+/* Sorting by keys, with the same result on every machine. */
 #ifndef ECOTONE_SORT_H
 #define ECOTONE_SORT_H
 

@@ -2,7 +2,7 @@
 #ifndef ECOTONE_SPACE_H
 #define ECOTONE_SPACE_H
 
-#include <ecotone/api.h>
+#include <ecotone/arena.h>
 
 /* No request may reach farther from the origin. */
 #define ECO_MAX_COORDINATE 1e10
@@ -89,6 +89,12 @@ ECO_INLINE double eco_batch_x(const eco_batch *batch, size_t index) {
 ECO_INLINE double eco_batch_z(const eco_batch *batch, size_t index) {
     return batch->columns > 0 ? batch->row_z[index / batch->columns] : batch->z[index];
 }
+
+/* The centres of a grid's cells, without `x` and `z`. False when out of memory. */
+ECO_API bool eco_grid_batch(const eco_grid *grid, eco_arena *arena, eco_batch *batch);
+/* The same for a block of cells, which may reach beyond the grid. */
+ECO_API bool eco_window_batch(const eco_grid *grid, int64_t column, int64_t row, size_t columns,
+                              size_t rows, eco_arena *arena, eco_batch *batch);
 
 /* The smallest rectangle with every position of a batch, which is not empty, in or on it. */
 ECO_API eco_area eco_batch_bounds(const eco_batch *batch);
