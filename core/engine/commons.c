@@ -2,6 +2,13 @@
 
 #include <stdlib.h>
 
+static void destroy(eco_commons *commons) {
+    eco_recent_destroy(commons->recent);
+    eco_cache_destroy(commons->cache);
+    eco_pool_destroy(commons->pool);
+    free(commons);
+}
+
 eco_commons *eco_commons_create(const eco_options *options, eco_report *report) {
     eco_commons *commons = calloc(1, sizeof *commons);
     if (!commons) {
@@ -23,7 +30,7 @@ eco_commons *eco_commons_create(const eco_options *options, eco_report *report) 
         eco_error(report, ECO_NOWHERE, "cannot start %d threads: out of memory or of processes",
                   options->threads);
     }
-    eco_commons_leave(commons);
+    destroy(commons);
     return NULL;
 }
 
@@ -34,9 +41,6 @@ eco_commons *eco_commons_join(eco_commons *commons) {
 
 void eco_commons_leave(eco_commons *commons) {
     if (commons && --commons->worlds == 0) {
-        eco_recent_destroy(commons->recent);
-        eco_cache_destroy(commons->cache);
-        eco_pool_destroy(commons->pool);
-        free(commons);
+        destroy(commons);
     }
 }
