@@ -32,19 +32,14 @@ typedef struct state {
     layer layers[MOST_LAYERS];
 } state;
 
-static int typed_attribute(const eco_layer *points, const char *name, eco_layer_type type) {
-    int index = eco_attribute_find(points, name);
-    return index >= 0 && points->attributes[index].type == type ? index : -1;
-}
-
 static bool add_layer(eco_setup *setup, state *self, int input, eco_place place) {
     const eco_layer *points = eco_setup_layer(setup, input);
     if (!points) {
         return false;
     }
     layer *added = &self->layers[self->layer_count++];
-    *added = (layer){input, typed_attribute(points, "species", ECO_LABELS),
-                     typed_attribute(points, "scale", ECO_FIELD)};
+    *added = (layer){input, eco_attribute_typed(points, "species", ECO_LABELS),
+                     eco_attribute_typed(points, "scale", ECO_FIELD)};
     if (added->species < 0) {
         eco_report_add(setup->report, ECO_WARNING, place,
                        "the points of \"%s\" have no \"species\", so they are not drawn",

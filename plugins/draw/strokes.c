@@ -78,8 +78,7 @@ bool eco_stroke_lines(eco_call *call, int input, float *cover) {
 
 bool eco_check_strokes(eco_setup *setup, int input) {
     const eco_layer *lines = eco_setup_layer(setup, input);
-    int width = lines ? eco_attribute_find(lines, "width") : -1;
-    return !lines || (width >= 0 && lines->attributes[width].type == ECO_FIELD) ||
+    return !lines || eco_attribute_typed(lines, "width", ECO_FIELD) >= 0 ||
            eco_error(setup->report, setup->place,
                      "the lines of \"%s\" cannot be drawn without a \"width\"", lines->name);
 }
