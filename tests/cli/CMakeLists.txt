@@ -11,8 +11,8 @@ foreach(source ${tests})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "ECOTONE_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 # These start first, so that none runs alone at the end.
-set_tests_properties(cli_promises cli_worlds cli_life cli_package cli_docs
-                     PROPERTIES COST 1000 LABELS long)
+set_tests_properties(cli_promises cli_worlds cli_country cli_life cli_island cli_glb cli_verify
+                     cli_package cli_docs PROPERTIES COST 1000 LABELS long)
 
 # Lets the tests sample a world at positions of their own choosing.
 add_executable(probe probe.c)
