@@ -99,7 +99,8 @@ ECO_INLINE void trace_vector(const segment *part, float least_bank, floats east,
 
     /* Here and below, carrying the slope on past the ends lets neighbouring segments agree. */
     floats upstream = greater(along - ECO_BANK_TOP * inverse_length, spread(0));
-    floats beyond = greater(lesser(outside, claim) - ECO_BANK_TOP, spread(0));
+    /* Beside a wider river, a line can give its level to water that is outside its own bed. */
+    floats beyond = greater(lesser(outside, claim - 3) - ECO_BANK_TOP, spread(0));
     beyond = pick(bank < 1, beyond, spread(1e15F));
     out->floor = greater(between(part->level, upstream) - 0.5F * beyond * beyond, out->floor);
 
