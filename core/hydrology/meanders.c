@@ -71,7 +71,8 @@ static size_t plan_apexes(const eco_water_job *job, const eco_valley *valley, ap
     uint64_t stream = eco_hash(job->rules->stream, eco_source_of(job, valley->course));
     size_t count = 1;
     apexes[0] = (apex){0};
-    for (double side = stream % 2 ? 1 : -1;; side = -side) {
+    for (uint64_t turn = stream;; turn++) {
+        double side = turn % 2 ? 1 : -1;
         size_t point = apexes[count - 1].point;
         double span = span_at(job, valley, point);
         double stretch = 0.65 + 0.9 * eco_hash_unit(eco_hash(stream, 2 * count));

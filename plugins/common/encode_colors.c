@@ -57,6 +57,7 @@ static unsigned char *hook_compress(const unsigned char *bytes, int size, int *p
 
 /* Static, so that this copy's settings are not those of a game that also uses stb. */
 #define STB_IMAGE_WRITE_STATIC
+#define STBIW_ASSERT(condition) ((void)0) /* a library never aborts, even when built to debug */
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STBIW_MALLOC(size) hook_allocate((size_t)(size))
 #define STBIW_FREE(memory) hook_free(memory)

@@ -114,7 +114,8 @@ class Explain(worlds.Case):
 
     def test_a_function_that_fails_only_where_it_is_outranked(self):
         mod = self.mod({"data/w.yaml": WORLD, "scripts/b.lua": CLAIMS + """
-biome "test/frail" { suits = function(site) if site.height > 75 then error("no") end return false end }"""})
+biome "test/frail" {
+  suits = function(site) if site.height > 75 then error("no") end return false end }"""})
         found = self.findings(self.explain(900, 100, "test", "--mod", mod), "biome", "frail")
         self.assertEqual([finding["rule"] for finding in found], ["priority"])
 

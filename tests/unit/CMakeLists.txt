@@ -59,3 +59,5 @@ foreach(level sse2 avx2)
   add_test(NAME test_mesh_bits_${level} COMMAND test_mesh_bits)
   set_tests_properties(test_mesh_bits_${level} PROPERTIES ENVIRONMENT ECOTONE_SIMD=${level})
 endforeach()
+
+set_tests_properties(test_endless PROPERTIES COST 900 LABELS long)

@@ -57,7 +57,7 @@ ECO_INLINE double eco_graph_mean_area(const eco_graph *graph) {
 }
 
 ECO_INLINE float eco_site_area(const eco_graph *graph, size_t site) {
-    return eco_graph_is_grid(graph) ? (float)eco_graph_mean_area(graph) : graph->areas[site];
+    return graph->areas ? graph->areas[site] : (float)eco_graph_mean_area(graph);
 }
 
 /* For a queue that leaps all over a mesh: starts to fetch the neighbours of a site whose turn is
