@@ -10,9 +10,14 @@
 
 /* Fewer sites than this do not give a lake a shape. */
 enum { LEAST_LAKE_SITES = 4 };
+/* A new sink can leave other hollows around it. */
+enum { MOST_ROUTINGS = 4 };
 
 /* A lake with no outflow is this large a part of the ground that feeds it. */
 #define TERMINAL_SHARE 0.02
+/* m: a hollow by the border that is deeper than this keeps its water, which would else cut a slot.
+ */
+#define DEEPEST_CUT 35.0F
 
 eco_water_rules eco_water_defaults(void) {
     return (eco_water_rules){.source_area = 250000,
@@ -155,12 +160,13 @@ static void fill_sink(eco_water_job *job, uint32_t sink, float *filled, uint32_t
     }
 }
 
-/* Gathers the depression around `start` in `members`, and empties it in `filled` to mark it. */
-static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *members) {
+/* Gathers the depression around `start` in `members`, and empties it in `filled` to mark it.
+ * Returns its lowest site if that must become a sink, or else ECO_NO_INDEX. */
+static uint32_t flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *members) {
     const float *height = job->land->height;
     eco_ring ring = eco_ring_of(job->graph);
     float level = filled[start];
-    float depth = 0;
+    uint32_t lowest = start;
     double area = 0;
     bool inland = true;
     bool terminal = false;
@@ -168,7 +174,7 @@ static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *m
     members[0] = start;
     filled[start] = height[start];
     for (size_t i = 0; i < count; i++) {
-        depth = eco_max(depth, level - height[members[i]]);
+        lowest = height[members[i]] < height[lowest] ? members[i] : lowest;
         area += eco_site_area(job->graph, members[i]);
         inland = inland && !is_near_border(job, members[i]);
         terminal = terminal || job->receivers[members[i]] == members[i];
@@ -181,38 +187,50 @@ static void flood(eco_water_job *job, float *filled, uint32_t start, uint32_t *m
             }
         }
     }
+    float depth = level - height[lowest];
     bool large = area >= job->rules->lake_area && depth >= job->rules->lake_depth;
     if (count >= LEAST_LAKE_SITES && inland && (large || terminal)) {
         for (size_t i = 0; i < count; i++) {
             job->still[members[i]] = level;
         }
     }
+    return !inland && depth > DEEPEST_CUT ? lowest : ECO_NO_INDEX;
 }
 
-static void find_still_water(eco_water_job *job, float *filled, uint32_t *members) {
+/* Returns whether it made new sinks in `flags`, the graph's own, so that routes must be found
+ * again. */
+static bool find_still_water(eco_water_job *job, float *filled, uint32_t *members, uint8_t *flags) {
     const float *height = job->land->height;
     size_t count = job->graph->count;
     for (size_t site = 0; site < count; site++) {
         job->still[site] = height[site] > 0 ? ECO_DRY : 0;
     }
     for (uint32_t site = 0; job->bordered && site < count; site++) {
-        if (job->receivers[site] == site && height[site] > 0 && job->graph->flags[site] == 0) {
+        if (job->receivers[site] == site && height[site] > 0 && !(flags[site] & ECO_SITE_FIXED)) {
             fill_sink(job, site, filled, members);
         }
     }
+    bool sunk = false;
     for (uint32_t site = 0; site < count; site++) {
-        if (filled[site] > height[site]) {
-            flood(job, filled, site, members);
+        uint32_t sink =
+            filled[site] > height[site] ? flood(job, filled, site, members) : ECO_NO_INDEX;
+        if (sink != ECO_NO_INDEX) {
+            flags[sink] |= ECO_SITE_OUTLET;
+            sunk = true;
         }
     }
+    return sunk;
 }
 
 const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules *rules,
                                   const eco_land *land, float *const *fields, eco_arena *arena,
                                   const eco_parallel *parallel) {
     size_t count = graph->count;
+    eco_graph own = *graph;
+    uint8_t *flags = eco_arena_copy(arena, graph->flags, count, count, 1);
+    own.flags = flags;
     /* Two of the results are written last, and serve as room until then. */
-    eco_water_job job = {.graph = graph,
+    eco_water_job job = {.graph = &own,
                          .rules = rules,
                          .land = land,
                          .fields = fields,
@@ -227,10 +245,13 @@ const eco_shapes *eco_find_waters(const eco_graph *graph, const eco_water_rules 
     float *filled = fields[ECO_NEAR_LEVEL];
     eco_mark mark = eco_arena_mark(arena);
     uint32_t *sites = ECO_TAKE(arena, uint32_t, count);
-    if (eco_arena_failed(arena) || !route(&job, sites, filled)) {
-        return NULL;
+    bool unsettled = true;
+    for (int round = 0; round < MOST_ROUTINGS && unsettled; round++) {
+        if (eco_arena_failed(arena) || !route(&job, sites, filled)) {
+            return NULL;
+        }
+        unsettled = find_still_water(&job, filled, sites, flags);
     }
-    find_still_water(&job, filled, sites);
     eco_arena_rewind(arena, mark);
     eco_nearness *near = eco_outline_lakes(&job);
     bool done = near && eco_trace_courses(&job) && eco_draw_lines(&job) && eco_grade_lines(&job) &&

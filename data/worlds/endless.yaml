@@ -27,11 +27,13 @@ worlds:
         with:
           lua: "land > -0.08 and 3 - radius + 0.1 * ranges + 0.025 * noise('bends', 1500) or 0"
       # Borders keep the height that they have here, so it is about that of an eroded ridge.
+      # Erosion makes land of all above -5 m, so shallows rise too, or borders would hold puddles.
       ridges:
         use: formula
         after: shape
         out: height
-        with: {lua: "math.min(height, 60 + 0.6 * height)"}
+        with:
+          lua: "math.max(math.min(height, 60 + 0.6 * height), math.min(4, 10 * (height + 5) - 5))"
       unworn: {use: formula, after: ridges, out: unworn, with: {lua: height}}
       coarse_uplift: {sites: {grid: 192}}
       coarse_shape: {sites: {grid: 192}}
