@@ -246,9 +246,11 @@ ECO_INLINE nearest find_nearest(nearest rough, floats ground, const traces *trac
     distance = greater(distance, 2 * (rough.distance - spacing));
     distance = pick(rough.distance < 2 * spacing, distance, rough.distance);
     floats level = pick(distance < spacing, lesser(rough.level, ground), rough.level);
-    integers by_river = trace->edge < greater(rough.distance, spread(0)) + spacing / 4;
+    floats lead = greater(rough.distance, spread(0)) + spacing / 4 - trace->edge;
+    integers by_river = lead > 0;
     /* Only the river's own region has it in its sites, so the two must meet where its bank ends. */
     floats from_river = trace->edge + (distance - trace->edge) * s_curve(trace->bank);
+    from_river += (distance - from_river) * clamp(1 - lead * (8 / spacing), 0, 1);
     return (nearest){pick(by_river, from_river, distance), pick(by_river, trace->level, level)};
 }
 
