@@ -260,7 +260,7 @@ ECO_INLINE void store_kinds(eco_label *out, size_t room, integers lake, integers
     words flowing = choose(wet, spread_word(ECO_WATER_RIVER), spread_word(ECO_WATER_NONE));
     typedef eco_label labels __attribute__((vector_size(LANES * sizeof(eco_label))));
     labels kinds = __builtin_convertvector(choose(still, standing, flowing), labels);
-    memcpy(out, &kinds, at_most(room, LANES) * sizeof *out);
+    memcpy(out, &kinds, eco_min_size(room, LANES) * sizeof *out);
 }
 
 ECO_INLINE void finish_vector(const eco_channels *in, const traces *trace, size_t at, size_t room,

@@ -89,7 +89,7 @@ ECO_INLINE void descend_run(const eco_drain_job *job, rules with, const eco_ring
         sites[lane] = begin + (uint32_t)lane;
     }
     for (size_t next = 0; next < count; next += LANES) {
-        size_t i = at_most(next, count - LANES);
+        size_t i = eco_min_size(next, count - LANES);
         search best = start_search(&with, sites + (uint32_t)i, load(height + i, LANES));
         integers lower[8];
 #pragma GCC unroll 8
@@ -113,11 +113,11 @@ ECO_INLINE void descend_run(const eco_drain_job *job, rules with, const eco_ring
 static void descend_inner(const eco_drain_job *job, const rules *with, const eco_ring *ring) {
     size_t end = with->band.inner_end;
     for (size_t next = with->band.inner_begin; next < end; next += RUN) {
-        uint32_t begin = (uint32_t)at_most(next, end - LANES);
+        uint32_t begin = (uint32_t)eco_min_size(next, end - LANES);
         if (with->jitter_step > 0) {
-            descend_run(job, *with, ring, true, begin, at_most(end - begin, RUN));
+            descend_run(job, *with, ring, true, begin, eco_min_size(end - begin, RUN));
         } else {
-            descend_run(job, *with, ring, false, begin, at_most(end - begin, RUN));
+            descend_run(job, *with, ring, false, begin, eco_min_size(end - begin, RUN));
         }
     }
 }

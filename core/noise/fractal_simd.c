@@ -57,7 +57,7 @@ ECO_INLINE void add_points(eco_noise_kind kind, eco_noise_octave octave, uint32_
     }
     for (size_t v = 0; v < vectors; v++) {
         for (size_t i = 0; i < LANES; i += DOUBLES_IN_LINE) {
-            size_t index = at_most(v * LANES + i, work->count);
+            size_t index = eco_min_size(v * LANES + i, work->count);
             __builtin_prefetch(work->ahead[0] + index);
             __builtin_prefetch(work->ahead[1] + index);
         }
@@ -75,10 +75,10 @@ ECO_INLINE void run_points(eco_noise_kind kind, const eco_noise_plan *plan, cons
                            float *out) {
     point_run work;
     for (size_t first = 0; first < batch->count; first += RUN_VECTORS * LANES) {
-        size_t count = at_most(batch->count - first, RUN_VECTORS * LANES);
+        size_t count = eco_min_size(batch->count - first, RUN_VECTORS * LANES);
         size_t vectors = vectors_for(count);
         work.count = count;
-        size_t ahead = at_most(first + count, batch->count - count);
+        size_t ahead = eco_min_size(first + count, batch->count - count);
         work.ahead[0] = batch->x + ahead;
         work.ahead[1] = batch->z + ahead;
         load_axis(batch->x + first, count, plan->period_x, work.x);
@@ -177,10 +177,10 @@ ECO_INLINE void run_grid(eco_noise_kind kind, const eco_noise_plan *plan, const 
                          float *out) {
     block work;
     for (size_t row = 0; row < batch->rows; row += BLOCK_ROWS) {
-        work.rows = at_most(batch->rows - row, BLOCK_ROWS);
+        work.rows = eco_min_size(batch->rows - row, BLOCK_ROWS);
         load_axis(batch->row_z + row, work.rows, plan->period_z, work.z);
         for (size_t column = 0; column < batch->columns; column += BLOCK_COLUMNS) {
-            work.columns = at_most(batch->columns - column, BLOCK_COLUMNS);
+            work.columns = eco_min_size(batch->columns - column, BLOCK_COLUMNS);
             load_axis(batch->column_x + column, work.columns, plan->period_x, work.x);
             sum_block(kind, plan, &work, out + row * batch->columns + column, batch->columns);
         }

@@ -4,6 +4,7 @@
 
 #include "base/levels.h"
 
+#include <ecotone/maths.h>
 #include <math.h>
 #include <string.h>
 
@@ -35,10 +36,6 @@ typedef uint32_t words __attribute__((vector_size(ECO_SIMD_BYTES)));
 #ifdef X86
 #include <immintrin.h>
 #endif
-
-ECO_INLINE size_t at_most(size_t count, size_t limit) {
-    return count < limit ? count : limit;
-}
 
 ECO_INLINE size_t vectors_for(size_t count) {
     return (count + LANES - 1) / LANES;

@@ -41,7 +41,7 @@ static void run_part(const warp *plans, const eco_batch *part, float *out, size_
     size_t width = grid ? part->columns : PART_COLUMNS;
     for (size_t row = 0; row * width < part->count; row++) {
         size_t first = row * width;
-        size_t count = at_most(part->count - first, width);
+        size_t count = eco_min_size(part->count - first, width);
         const double *from_x = grid ? part->column_x : part->x + first;
         double x[PART_COLUMNS];
         double z[PART_COLUMNS];
@@ -61,7 +61,7 @@ void ECO_SIMD_NAME(eco_noise_run_warped)(const eco_noise *noise, const eco_batch
     plan_warp(noise, &plans);
     if (batch->columns == 0) {
         for (size_t first = 0; first < batch->count; first += PART_POINTS) {
-            eco_batch part = eco_batch_points(at_most(batch->count - first, PART_POINTS),
+            eco_batch part = eco_batch_points(eco_min_size(batch->count - first, PART_POINTS),
                                               batch->x + first, batch->z + first);
             run_part(&plans, &part, out + first, PART_COLUMNS);
         }
@@ -70,8 +70,8 @@ void ECO_SIMD_NAME(eco_noise_run_warped)(const eco_noise *noise, const eco_batch
     for (size_t row = 0; row < batch->rows; row += PART_ROWS) {
         for (size_t column = 0; column < batch->columns; column += PART_COLUMNS) {
             eco_batch part = eco_batch_grid(
-                at_most(batch->columns - column, PART_COLUMNS), batch->column_x + column,
-                at_most(batch->rows - row, PART_ROWS), batch->row_z + row);
+                eco_min_size(batch->columns - column, PART_COLUMNS), batch->column_x + column,
+                eco_min_size(batch->rows - row, PART_ROWS), batch->row_z + row);
             run_part(&plans, &part, out + row * batch->columns + column, batch->columns);
         }
     }
