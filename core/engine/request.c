@@ -88,6 +88,16 @@ static void dismiss(eco_worker *worker) {
     pthread_mutex_unlock(&request->world->lock);
 }
 
+void eco_workers_hand_over(eco_world *old, eco_world *world) {
+    pthread_mutex_lock(&old->lock);
+    world->idle = old->idle;
+    old->idle = NULL;
+    pthread_mutex_unlock(&old->lock);
+    for (eco_worker *worker = world->idle; worker; worker = worker->next) {
+        eco_machine_clear(worker->machine);
+    }
+}
+
 void eco_workers_destroy(eco_world *world) {
     while (world->idle) {
         eco_worker *worker = world->idle;

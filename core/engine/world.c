@@ -208,7 +208,11 @@ eco_world *eco_world_reload(eco_world *old, const eco_options *options, eco_repo
     own.memory_bytes = old->options.memory_bytes;
     /* What is reloaded once may be again, so its plugins' files may change. */
     own.sources.plugins_in_place = false;
-    return open_world(&own, old->commons, report);
+    eco_world *world = open_world(&own, old->commons, report);
+    if (world) {
+        eco_workers_hand_over(old, world);
+    }
+    return world;
 }
 
 eco_world *eco_world_retain(eco_world *world) {

@@ -1,5 +1,6 @@
 /* Types one scalar by its schema, and words what was expected when it does not fit. */
 #include "registry/loader.h"
+#include "script/sandbox.h"
 #include "script/script.h"
 
 #include <errno.h>
@@ -168,8 +169,10 @@ static eco_value *fit_expression(eco_fitting fitting, eco_raw *node, eco_value *
     /* Kept in the node, so that whatever inherits it shares the work. */
     if (!node->function && !node->blamed) {
         eco_loader *loader = fitting.loader;
-        node->function =
-            eco_function_from_text(node->text, node->place, loader->arena, loader->report);
+        if (!loader->expressions) {
+            loader->expressions = eco_sandbox_create(NULL, loader->arena, loader->report);
+        }
+        node->function = loader->expressions ? eco_function_from_text(loader->expressions, node->text, node->place) : NULL;
         node->blamed = !node->function;
     }
     value->function = node->function;

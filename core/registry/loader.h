@@ -99,6 +99,7 @@ struct eco_loader {
     bool exhausted;    /* no more memory is given out, and the registry will not open */
     bool plugins_lost; /* one failed to load, so kinds and their keys may be missing */
     eco_raw wrong;
+    struct eco_sandbox *expressions; /* NULL until the first is read */
     double script_steps; /* of all the scripts so far */
     double script_seconds;
     size_t unread_searches;

@@ -1,5 +1,6 @@
 /* Opens a registry, and answers questions about it. */
 #include "registry/loader.h"
+#include "script/sandbox.h"
 
 #include <locale.h>
 #include <string.h>
@@ -124,6 +125,7 @@ eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugi
     if (plain) {
         freelocale(plain);
     }
+    eco_sandbox_destroy(loader.expressions);
     eco_arena_destroy(loader.scratch);
     return loader.registry;
 }

@@ -36,9 +36,14 @@ eco_machine *eco_machine_create(void) {
     return calloc(1, sizeof(eco_machine));
 }
 
+void eco_machine_clear(eco_machine *machine) {
+    eco_sandbox_destroy(machine->sandbox);
+    machine->sandbox = NULL;
+}
+
 void eco_machine_destroy(eco_machine *machine) {
     if (machine) {
-        eco_sandbox_destroy(machine->sandbox);
+        eco_machine_clear(machine);
         free(machine);
     }
 }

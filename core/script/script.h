@@ -9,9 +9,11 @@
 /* An eco_function is a frozen copy of a Lua function and of all that it can reach: upvalues,
  * globals, tables and helpers. It lives in an arena, needs no Lua state and never changes. */
 
-/* From a Lua expression over layer names, x and z. `place` is where the text starts. */
-const eco_function *eco_function_from_text(const char *text, eco_place place, eco_arena *arena,
-                                           eco_report *report);
+/* From a Lua expression over layer names, x and z. `place` is where the text starts. It is not
+ * run, so one sandbox serves all expressions, which share what they have of the library. */
+struct eco_sandbox;
+const eco_function *eco_function_from_text(struct eco_sandbox *sandbox, const char *text,
+                                           eco_place place);
 /* Of what the function does: not of its file, lines or comments. */
 eco_digest eco_function_digest(const eco_function *function);
 
@@ -56,6 +58,8 @@ const char *eco_routine_obstacle(const eco_routine *routine, eco_place *place);
 typedef struct eco_machine eco_machine;
 
 eco_machine *eco_machine_create(void);
+/* Makes it forget the routines that it has run, which may then be destroyed. */
+void eco_machine_clear(eco_machine *machine);
 /* Accepts NULL. */
 void eco_machine_destroy(eco_machine *machine);
 

@@ -199,19 +199,13 @@ static void freeze_expression(lua_State *lua, void *context) {
     work->function = eco_sandbox_freeze(lua, -1);
 }
 
-const eco_function *eco_function_from_text(const char *text, eco_place place, eco_arena *arena,
-                                           eco_report *report) {
-    eco_sandbox *sandbox = eco_sandbox_create(place.file, arena, report);
-    if (!sandbox) {
-        return NULL;
-    }
+const eco_function *eco_function_from_text(eco_sandbox *sandbox, const char *text, eco_place place) {
     sandbox->origin = place;
     expression work = {text, NULL};
     eco_failure failure;
     if (!eco_sandbox_try(sandbox, freeze_expression, &work, &failure)) {
-        eco_error(report, failure.place.line > 0 ? failure.place : place,
+        eco_error(sandbox->report, failure.place.line > 0 ? failure.place : place,
                   "in the Lua expression: %s", failure.text);
     }
-    eco_sandbox_destroy(sandbox);
     return work.function;
 }

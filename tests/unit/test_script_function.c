@@ -7,7 +7,11 @@
 static const eco_place in_yaml = {"world.yaml", 12, 20};
 
 static const eco_function *from_text(stand *on, const char *text) {
-    return eco_function_from_text(text, in_yaml, on->arena, on->report);
+    eco_sandbox *sandbox = eco_sandbox_create(NULL, on->arena, on->report);
+    assert_non_null(sandbox);
+    const eco_function *function = eco_function_from_text(sandbox, text, in_yaml);
+    eco_sandbox_destroy(sandbox);
+    return function;
 }
 
 static bool run_text(stand *on, const char *text) {
