@@ -2,13 +2,15 @@
 #ifndef ECO_BASE_DIGEST_H
 #define ECO_BASE_DIGEST_H
 
-#include <ecotone/api.h>
+#include "base/levels.h"
 
 /* Starts as {0}. Each addition depends on what came before, and on where it begins and ends. */
 typedef struct eco_digest {
     uint64_t low;
     uint64_t high;
 } eco_digest;
+
+ECO_SIMD_DECLARE(eco_digest, eco_digest_of, (const void *bytes, size_t size));
 
 void eco_digest_bytes(eco_digest *digest, const void *bytes, size_t size);
 /* NULL differs from every text. */

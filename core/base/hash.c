@@ -18,8 +18,7 @@ void eco_digest_add(eco_digest *digest, eco_digest other) {
 }
 
 void eco_digest_bytes(eco_digest *digest, const void *bytes, size_t size) {
-    XXH128_hash_t hash = XXH3_128bits(bytes, size);
-    eco_digest_add(digest, (eco_digest){hash.low64, hash.high64});
+    eco_digest_add(digest, ECO_SIMD_PICK(eco_digest_of)(bytes, size));
 }
 
 void eco_digest_text(eco_digest *digest, const char *text) {

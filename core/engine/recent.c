@@ -1,34 +1,26 @@
-/* The values lie in one ring, where the newest overwrite the oldest: nothing is allocated for them,
- * and the memory stays level. What is kept depends on timings, but never what a value is. */
+/* A large piece is kept under the digest of its bytes, so it is written once however many steps,
+ * traces and edits give it. A record lists the pieces of one key, and holds the small ones. What is
+ * kept depends on timings, but never what a value is. */
 #include "engine/recent.h"
 
 #include "engine/evaluate.h"
+#include "engine/ring.h"
 
 #include <string.h>
 
 enum {
-    /* Values are kept if they took longer than this, and a nanosecond more for each byte: several
-     * times what keeping them takes. */
+    /* Values are kept if they took longer than this, and a nanosecond more for each few bytes:
+     * several times what keeping them takes. */
     LEAST_NANOSECONDS = 1000,
-    /* The index has a bucket for so many bytes of the ring. */
-    BUCKET_BYTES = 8192,
-    BUCKET_NOTES = 4,
+    BYTES_A_NANOSECOND = 1,
+    LARGE_PIECE = 512,
+    USUAL_RECORD = 1024,
 };
-
-typedef struct note {
-    eco_digest key;
-    uint64_t start; /* in all the bytes that were ever written */
-    size_t size;
-} note;
 
 struct eco_recent {
     eco_arena *arena;
-    pthread_mutex_t lock;
-    char *ring;
     size_t size;
-    uint64_t written; /* starts beyond `size`, so that an empty note is out of date */
-    size_t bucket_count;
-    note *notes;
+    eco_ring *ring;
 };
 
 eco_recent *eco_recent_create(eco_cache *cache, size_t bytes) {
@@ -37,16 +29,13 @@ eco_recent *eco_recent_create(eco_cache *cache, size_t bytes) {
         return NULL;
     }
     eco_cache_count(cache, arena);
-    size_t buckets = bytes / BUCKET_BYTES + 1;
     eco_recent *recent = ECO_TAKE(arena, eco_recent, 1);
-    note *notes = ECO_CLEAR(arena, note, buckets * BUCKET_NOTES);
-    char *ring = ECO_TAKE(arena, char, bytes);
-    if (!recent || !notes || !ring) {
+    eco_ring *ring = eco_ring_create(bytes, arena);
+    if (!recent || !ring) {
         eco_arena_destroy(arena);
         return NULL;
     }
-    *recent = (eco_recent){
-        arena, PTHREAD_MUTEX_INITIALIZER, ring, bytes, 2 * (uint64_t)bytes, buckets, notes};
+    *recent = (eco_recent){arena, bytes, ring};
     return recent;
 }
 
@@ -56,7 +45,6 @@ size_t eco_recent_size(const eco_recent *recent) {
 
 void eco_recent_destroy(eco_recent *recent) {
     if (recent) {
-        pthread_mutex_destroy(&recent->lock);
         eco_arena_destroy(recent->arena);
     }
 }
@@ -67,67 +55,66 @@ eco_recent *eco_recent_of(const eco_worker *worker, const eco_frame *frame) {
     return simulated ? NULL : worker->request->world->commons->recent;
 }
 
-/* The note of that key, or else the oldest in its bucket. */
-static note *find_note(const eco_recent *recent, eco_digest key) {
-    note *bucket = &recent->notes[key.low % recent->bucket_count * BUCKET_NOTES];
-    note *oldest = bucket;
-    for (note *at = bucket; at < bucket + BUCKET_NOTES; at++) {
-        if (eco_digest_equal(at->key, key)) {
-            return at;
-        }
-        oldest = at->start < oldest->start ? at : oldest;
-    }
-    return oldest;
-}
-
-static size_t room_of(const eco_piece *pieces, size_t count) {
-    size_t room = 0;
-    for (size_t i = 0; i < count; i++) {
-        room += eco_piece_room(pieces[i].size);
-    }
-    return room;
-}
-
-/* Under the lock. */
-static void append(eco_recent *recent, eco_digest key, const eco_piece *pieces, size_t count) {
-    size_t size = room_of(pieces, count);
-    size_t left = recent->size - recent->written % recent->size;
-    recent->written += left < size ? left : 0;
-    *find_note(recent, key) = (note){key, recent->written, size};
-    for (size_t i = 0; i < count; i++) {
-        if (pieces[i].size > 0) {
-            memcpy(recent->ring + recent->written % recent->size, pieces[i].bytes, pieces[i].size);
-        }
-        recent->written += eco_piece_room(pieces[i].size);
-    }
+/* A record is words: the room of all its pieces, and then for each its size, and its bytes or their
+ * digest. */
+static size_t words_of(size_t piece_size) {
+    return 1 + (piece_size < LARGE_PIECE ? eco_piece_room(piece_size) : sizeof(eco_digest)) /
+                   sizeof(uint64_t);
 }
 
 bool eco_recent_offer(eco_recent *recent, eco_digest key, const eco_piece *pieces, size_t count,
-                      uint64_t nanoseconds) {
-    size_t size = room_of(pieces, count);
-    if (nanoseconds <= LEAST_NANOSECONDS + size || size > recent->size) {
+                      uint64_t nanoseconds, eco_arena *scratch) {
+    size_t room = 0;
+    size_t words = 1;
+    for (size_t i = 0; i < count; i++) {
+        room += eco_piece_room(pieces[i].size);
+        words += words_of(pieces[i].size);
+    }
+    bool worthy = nanoseconds > LEAST_NANOSECONDS + room / BYTES_A_NANOSECOND;
+    uint64_t *record = worthy ? ECO_CLEAR(scratch, uint64_t, words) : NULL;
+    if (!record) {
         return false;
     }
-    pthread_mutex_lock(&recent->lock);
-    append(recent, key, pieces, count);
-    pthread_mutex_unlock(&recent->lock);
+    record[0] = room;
+    uint64_t *at = record + 1;
+    for (const eco_piece *piece = pieces; piece < pieces + count; piece++) {
+        at[0] = piece->size;
+        if (piece->size >= LARGE_PIECE) {
+            eco_digest content = {0};
+            eco_digest_bytes(&content, piece->bytes, piece->size);
+            eco_ring_share(recent->ring, content, piece->bytes, piece->size);
+            memcpy(at + 1, &content, sizeof content);
+        } else if (piece->size > 0) {
+            memcpy(at + 1, piece->bytes, piece->size);
+        }
+        at += words_of(piece->size);
+    }
+    eco_ring_put(recent->ring, key, record, words * sizeof *record);
     return true;
 }
 
 const char *eco_recent_recall(eco_recent *recent, eco_digest key, eco_arena *arena) {
-    pthread_mutex_lock(&recent->lock);
-    note found = *find_note(recent, key);
-    uint64_t age = recent->written - found.start;
-    const char *copy = NULL;
-    if (eco_digest_equal(found.key, key) && age <= recent->size) {
-        copy = eco_arena_copy(arena, recent->ring + found.start % recent->size, found.size,
-                              found.size, 1);
+    uint64_t usual[USUAL_RECORD];
+    uint64_t *record = usual;
+    size_t room = sizeof usual;
+    size_t size = eco_ring_get(recent->ring, key, record, room);
+    if (size > room) {
+        room = size;
+        record = eco_arena_take(arena, room, 1);
+        size = record ? eco_ring_get(recent->ring, key, record, room) : 0;
     }
-    /* What edit after edit reads must outlast what each of them writes. */
-    if (copy && age > recent->size / 2) {
-        append(recent, key, &(eco_piece){copy, found.size}, 1);
+    char *copy = size > 0 && size <= room ? ECO_TAKE(arena, char, record[0]) : NULL;
+    char *to = copy;
+    for (size_t at = 1; copy && at < size / sizeof *record; at += words_of(record[at])) {
+        size_t piece = record[at];
+        if (piece < LARGE_PIECE) {
+            memcpy(to, record + at + 1, piece);
+        } else if (eco_ring_get(recent->ring, (eco_digest){record[at + 1], record[at + 2]}, to,
+                                piece) != piece) {
+            return NULL;
+        }
+        to += eco_piece_room(piece);
     }
-    pthread_mutex_unlock(&recent->lock);
     return copy;
 }
 
@@ -187,7 +174,7 @@ bool eco_recall_or_run(eco_frame *frame, const eco_version *version, void **outp
     }
     /* The time of steps above that were kept will not be spent again, and so does not count. */
     uint64_t own = eco_nanoseconds() - start - (worker->spared - spared);
-    if (recalled || eco_recent_offer(recent, key, pieces, count, own)) {
+    if (recalled || eco_recent_offer(recent, key, pieces, count, own, worker->values)) {
         worker->spared = spared + eco_nanoseconds() - start;
     }
     return true;

@@ -34,7 +34,7 @@ ECO_INLINE size_t eco_piece_room(size_t size) {
 
 /* Keeps the pieces, if they took long enough to make. Returns whether it has. */
 bool eco_recent_offer(eco_recent *recent, eco_digest key, const eco_piece *pieces, size_t count,
-                      uint64_t nanoseconds);
+                      uint64_t nanoseconds, eco_arena *scratch);
 /* A copy of them, one after another. NULL if they are gone, or memory is. */
 const char *eco_recent_recall(eco_recent *recent, eco_digest key, eco_arena *arena);
 

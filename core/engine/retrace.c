@@ -164,7 +164,7 @@ static bool run_and_trace(eco_running *running, eco_recent *recent, eco_digest k
         add_outputs(running, &trace);
     }
     if (sound && trace.pieces) {
-        eco_recent_offer(recent, key, trace.pieces, trace.count, own);
+        eco_recent_offer(recent, key, trace.pieces, trace.count, own, worker->values);
     }
     return sound;
 }

@@ -6,7 +6,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { LONGEST_SIDE = 1024 };
+enum { LONGEST_SIDE = 2048, MOST_PIXELS = 1 << 20 };
 
 static bool paint_field(eco_exchange *exchange, const char *name, const eco_grid *grid,
                         eco_color *picture) {
@@ -69,6 +69,10 @@ bool eco_answer_tile(eco_exchange *exchange) {
     const char *name = eco_read_text(exchange, "layer");
     if (!name || !eco_read_grid(exchange, LONGEST_SIDE, &grid)) {
         return false;
+    }
+    if (grid.columns * grid.rows > MOST_PIXELS) {
+        return eco_refuse(exchange, MHD_HTTP_BAD_REQUEST,
+                          "\"columns\" times \"rows\" must be at most %d", MOST_PIXELS);
     }
     const eco_layer *layer = eco_world_layer(exchange->world, name, exchange->report);
     if (!layer) {

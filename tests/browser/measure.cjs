@@ -11,11 +11,11 @@ const { save, settle, startBrowser, startViewer } = require("./driver.cjs");
 
 const VIEWS = { whole: "", close: "at=8960,10752,2" };
 
-/** @type {Record<string, (run: number) => string>} */
+/** Each changes both pictures. @type {Record<string, (run: number) => string>} */
 const EDITS = {
-  colour: (run) => `biomes: {grassland: {color: "#88aa${10 + run}"}}`,
-  claim: (run) => `biomes: {marsh: {where: {rain: {min: ${600 + run}}}}}`,
-  trees: (run) => `trees: {grassland: {density: ${10 + run}}}`,
+  colour: (run) => `biomes: {steppe: {color: "#aaa0${10 + run}"}}`,
+  claim: (run) => `biomes: {cliffs: {where: {slope: {min: 1.1${run}}}}}`,
+  trees: (run) => `trees: {steppe: {density: ${30 + run}}}`,
 };
 
 /**

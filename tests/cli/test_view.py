@@ -362,7 +362,8 @@ class Guards(Case):
         self.assertEqual(self.get(port, "/api/scene?seed=%ff"), 400)
         for head in ["GET / FTP/1.1", "GET /", "GET / HTTP/1.1\r\nHost"]:
             self.assertEqual(self.status(port, head + "\r\n\r\n"), 400, head)
-        for wrong in [{"columns": 1025}, {"rows": 0}, {"rows": 1.5}, {"x": "nan"}, {"z": "1e11"},
+        for wrong in [{"columns": 2049}, {"columns": 1025, "rows": 1024}, {"rows": 0},
+                      {"rows": 1.5}, {"x": "nan"}, {"z": "1e11"},
                       {"width": -1}, {"depth": "1m"}, {"scene": ""}, {"layer": ""},
                       {"layer": "height", "low": 2, "high": 1}]:
             (message,) = client.ask("tile", 400, **{"layer": "map", **CORNER, **wrong})["messages"]

@@ -140,7 +140,8 @@ export class WorldMap {
       ? L.latLngBounds([0, 0], [bounds.depth, bounds.width])
       : L.latLngBounds([-FARTHEST, -FARTHEST], [FARTHEST, FARTHEST]);
     this.tiles.remove();
-    this.#unit = pixel * 2 ** zoom;
+    /* Few enough bits that a pixel's position is the same number in any block of tiles. */
+    this.#unit = Math.round(pixel * 2 ** zoom * 256) / 256;
     map.options.minZoom = -Math.floor(Math.log2(Math.max(coarsest, pixel) / this.#unit));
     L.Util.setOptions(this.tiles, { bounds: this.#reach });
     const within = (/** @type {number} */ value) => Math.max(-FARTHEST, Math.min(value, FARTHEST));

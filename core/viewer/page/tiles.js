@@ -1,9 +1,10 @@
 /**
  * The map's tiles. Each is a canvas that keeps its picture until a better one arrives, so an edit
- * redraws in place. Only tiles in sight are asked for, nearest the middle first, and one that
- * leaves is cancelled. The browser queues them for its few connections.
+ * redraws in place. Only tiles in sight are asked for, in blocks, nearest the middle first. A block
+ * is cancelled once all its tiles have left. The browser queues them for its few connections.
  */
 import { fetchPicture } from "./api.js";
+import { blocksOf } from "./blocks.js";
 import { make } from "./dom.js";
 import { attempt } from "./status.js";
 
@@ -16,18 +17,24 @@ import { attempt } from "./status.js";
  * @property {Area} [bounds]
  *
  * @typedef {object} Tile
+ * @property {HTMLCanvasElement} canvas
  * @property {L.Coords} coords
  * @property {Area} area
  * @property {(() => void) | null} reveal tells Leaflet that it has its first picture
  * @property {string} key of what it shows, or has failed to
- * @property {AbortController | null} loading
+ * @property {boolean} loading
  */
 
 const SIDE = 256;
+/* Of a block, in the pixels that are sent. */
+const LONGEST_SIDE = 2048;
+const MOST_PIXELS = 3 * 2 ** 17;
 
 export class Tiles extends L.GridLayer {
   /** @type {Map<HTMLElement, Tile>} */
   #tiles = new Map();
+  /** @type {Map<AbortController, Tile[]>} the blocks on their way */
+  #requests = new Map();
   /** @type {Source | null} */
   #source = null;
   #map;
@@ -48,8 +55,8 @@ export class Tiles extends L.GridLayer {
     this.#map = map;
     this.#listener = listener;
     this.on("tileunload", ({ tile }) => {
-      this.#tiles.get(tile)?.loading?.abort();
       this.#tiles.delete(tile);
+      this.#plan();
     });
     map.on("move moveend", () => this.#plan());
   }
@@ -58,9 +65,7 @@ export class Tiles extends L.GridLayer {
   show(source) {
     const before = this.#source;
     if (source?.key !== before?.key || source?.query.scene !== before?.query.scene) {
-      for (const tile of this.#tiles.values()) {
-        tile.loading?.abort();
-      }
+      this.#requests.forEach((_, request) => request.abort());
     }
     this.#source = source;
     this.#plan();
@@ -74,11 +79,12 @@ export class Tiles extends L.GridLayer {
     const width = this.#map.unproject([SIDE, 0], coords.z).lng;
     const area = { x: corner.lng, z: corner.lat, width, depth: width };
     this.#tiles.set(canvas, {
+      canvas,
       coords,
       area,
       reveal: () => done(undefined, canvas),
       key: "",
-      loading: null,
+      loading: false,
     });
     this.#plan();
     return canvas;
@@ -99,53 +105,64 @@ export class Tiles extends L.GridLayer {
   }
 
   #load() {
+    const sight = this.#map.getPixelBounds();
+    const zoom = this.#map.getZoom();
+    const seen = (/** @type {Tile} */ { canvas, coords }) => {
+      const corner = coords.multiplyBy(SIDE);
+      const shown = this.#tiles.has(canvas) && coords.z === zoom;
+      return shown && sight.overlaps(L.bounds(corner, corner.add([SIDE, SIDE])));
+    };
+    this.#requests.forEach((block, request) => block.some(seen) || request.abort());
     const source = this.#source;
     if (!source || !this.#map.hasLayer(this)) {
       return;
     }
-    const sight = this.#map.getPixelBounds();
     const middle = sight.getCenter().divideBy(SIDE).subtract([0.5, 0.5]);
-    const waiting = [];
-    let loading = 0;
-    for (const [canvas, tile] of this.#tiles) {
-      const corner = tile.coords.multiplyBy(SIDE);
-      if (
-        tile.coords.z !== this.#map.getZoom() ||
-        !sight.overlaps(L.bounds(corner, corner.add([SIDE, SIDE])))
-      ) {
-        tile.loading?.abort();
-      } else if (tile.loading) {
-        loading += 1;
-      } else if (tile.key !== source.key) {
-        waiting.push({ canvas, tile, distance: middle.distanceTo(tile.coords) });
-      }
+    const stale = [...this.#tiles.values()].filter((tile) => seen(tile) && tile.key !== source.key);
+    const waiting = stale
+      .filter((tile) => !tile.loading)
+      .sort((a, b) => middle.distanceTo(a.coords) - middle.distanceTo(b.coords));
+    const side = Math.max(...waiting.map((tile) => tile.canvas.width));
+    for (const block of blocksOf(waiting, LONGEST_SIDE / side, Math.max(1, MOST_PIXELS / side ** 2))) {
+      this.#paint(block, side, source);
     }
-    waiting.sort((a, b) => a.distance - b.distance);
-    for (const { canvas, tile } of waiting) {
-      this.#paint(/** @type {HTMLCanvasElement} */ (canvas), tile, source);
-    }
-    if (loading + waiting.length === 0) {
+    if (stale.length === 0) {
       this.#listener.drawn();
     }
   }
 
-  /** @param {HTMLCanvasElement} canvas @param {Tile} tile @param {Source} source */
-  #paint(canvas, tile, source) {
-    const { signal } = (tile.loading = new AbortController());
+  /** @param {Tile[]} block @param {number} side of each, in pixels @param {Source} source */
+  #paint(block, side, source) {
+    const request = new AbortController();
+    const [first] = block;
+    this.#requests.set(request, block);
+    block.forEach((tile) => (tile.loading = true));
     attempt(async () => {
       try {
-        const grid = clipped(tile.area, canvas.width, source.bounds);
-        const picture = grid && (await fetchPicture(source.query, grid, signal));
-        const context = canvas.getContext("2d");
-        context?.clearRect(0, 0, canvas.width, canvas.height);
-        if (picture) {
-          context?.putImageData(picture, 0, 0);
+        const across = block[block.length - 1].coords.subtract(first.coords).add([1, 1]);
+        const grid = gridWithin(first.area, side, across, source.bounds);
+        const picture = grid && (await fetchPicture(source.query, grid, request.signal));
+        for (const tile of block) {
+          const { x, y } = first.coords.subtract(tile.coords).multiplyBy(side);
+          const context = tile.canvas.getContext("2d");
+          if (tile.canvas.width !== side) {
+            tile.canvas.width = tile.canvas.height = side;
+          }
+          if (!picture || picture.width + x < side || picture.height + y < side) {
+            context?.clearRect(0, 0, side, side);
+          }
+          if (picture) {
+            context?.putImageData(picture, x, y, -x, -y, side, side);
+          }
+          tile.reveal?.();
+          tile.reveal = null;
         }
-        tile.reveal?.();
-        tile.reveal = null;
       } finally {
-        tile.key = signal.aborted ? tile.key : source.key;
-        tile.loading = null;
+        for (const tile of block) {
+          tile.key = request.signal.aborted ? tile.key : source.key;
+          tile.loading = false;
+        }
+        this.#requests.delete(request);
         this.#plan();
       }
     }, this.#listener.failed);
@@ -160,17 +177,18 @@ export class Tiles extends L.GridLayer {
 }
 
 /**
- * The pixels of a tile whose centres lie in the bounds, which start at the origin; null if none do.
- * @param {Area} area
+ * The pixels of a block whose centres lie in the bounds, which start at the origin; null if none do.
+ * @param {Area} first the area of its first tile
  * @param {number} side
+ * @param {L.Point} across its size in tiles
  * @param {Area} [bounds]
  */
-function clipped(area, side, bounds) {
-  const pixel = area.width / side;
-  const count = (/** @type {number} */ start, end = Infinity) =>
-    bounds && start < 0 ? 0 : Math.min(side, Math.round((end - start) / pixel));
-  const columns = count(area.x, bounds?.width);
-  const rows = count(area.z, bounds?.depth);
-  const grid = { ...area, width: columns * pixel, depth: rows * pixel, columns, rows };
+function gridWithin(first, side, across, bounds) {
+  const pixel = first.width / side;
+  const count = (/** @type {number} */ start, /** @type {number} */ tiles, end = Infinity) =>
+    bounds && start < 0 ? 0 : Math.min(tiles * side, Math.round((end - start) / pixel));
+  const columns = count(first.x, across.x, bounds?.width);
+  const rows = count(first.z, across.y, bounds?.depth);
+  const grid = { ...first, width: columns * pixel, depth: rows * pixel, columns, rows };
   return columns > 0 && rows > 0 ? grid : null;
 }

@@ -60,5 +60,7 @@ export function writeView(view, step = false) {
     spot: view.spot?.join(),
     set: settingsOf(view),
   });
-  history[step ? "pushState" : "replaceState"](null, "", `#${hash}`);
+  if (location.hash !== `#${hash}`) {
+    history[step ? "pushState" : "replaceState"](null, "", `#${hash}`);
+  }
 }
