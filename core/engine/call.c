@@ -35,6 +35,20 @@ static bool conclude(const eco_running *running, bool succeeded) {
            !worker->request->failed;
 }
 
+const void *eco_running_pull(eco_running *running, size_t input) {
+    const void **inputs = (const void **)running->call.in;
+    return inputs[input] = eco_frame_pull(running->margined, running->node->inputs[input].source);
+}
+
+bool eco_running_gather(eco_running *running) {
+    for (size_t i = 0; running->frame && i < running->node->input_count; i++) {
+        if (eco_input_is_eager(&running->node->inputs[i]) && !eco_running_pull(running, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool eco_running_check(const eco_running *running) {
     return conclude(running, true) &&
            (eco_check_outputs(running) || eco_worker_fail(running->worker));

@@ -12,6 +12,7 @@ typedef struct eco_running {
     eco_worker *worker;
     const eco_node *node;
     eco_frame *frame;             /* field and draw */
+    eco_frame *margined;          /* likewise: where its `in` is read, with its margin */
     eco_arena *keep;              /* sites, region and feature: where results go */
     struct eco_product *products; /* likewise, by slot */
     struct eco_output *output;    /* export */
@@ -24,6 +25,11 @@ typedef struct eco_running {
 void eco_running_begin(eco_running *running, eco_worker *worker, const eco_node *node);
 /* Runs the stage, checks what it wrote, and rewinds its scratch. */
 bool eco_running_run(eco_running *running);
+/* An entry of a field or draw step's `in`, which is evaluated now if it has not been. NULL if the
+ * request fails. */
+const void *eco_running_pull(eco_running *running, size_t input);
+/* Fills in all of `in`, for a step that has a frame. */
+bool eco_running_gather(eco_running *running);
 /* Whether a run that returned true raised no error, and wrote only what it may. */
 bool eco_running_check(const eco_running *running);
 /* As eco_running_run, for its `explain`, which writes nothing. */

@@ -90,7 +90,7 @@ static bool run_on_frame(eco_frame *frame, const eco_node *node, void **outputs)
     eco_running_begin(&running, worker, node);
     running.frame = frame;
     eco_frame wide;
-    eco_frame *source = node->margin > 0 ? &wide : frame;
+    running.margined = node->margin > 0 ? &wide : frame;
     if (node->stage->kind == ECO_STAGE_DRAW && !describe_pixels(frame, node, &running.call)) {
         return false;
     }
@@ -100,14 +100,6 @@ static bool run_on_frame(eco_frame *frame, const eco_node *node, void **outputs)
     const void **inputs = ECO_CLEAR(worker->values, const void *, node->input_count);
     if (!inputs) {
         return eco_worker_starved(worker);
-    }
-    for (size_t i = 0; i < node->input_count; i++) {
-        if (eco_input_is_eager(&node->inputs[i])) {
-            inputs[i] = eco_frame_pull(source, node->inputs[i].source);
-            if (!inputs[i]) {
-                return false;
-            }
-        }
     }
     for (size_t slot = 0; slot < node->output_count; slot++) {
         outputs[slot] = take_values(frame, node->outputs[slot]);

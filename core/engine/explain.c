@@ -91,11 +91,6 @@ static bool ask_step(eco_frame *frame, const eco_node *node, const eco_question 
     if (!inputs || !outputs) {
         return eco_worker_starved(worker);
     }
-    for (size_t i = 0; i < node->input_count && !worker->request->failed; i++) {
-        if (eco_input_is_eager(&node->inputs[i])) {
-            inputs[i] = eco_frame_pull(frame, node->inputs[i].source);
-        }
-    }
     for (size_t i = 0; i < node->output_count && !worker->request->failed; i++) {
         if (eco_value_size(node->outputs[i]->layer.type) > 0) {
             outputs[i] = (void *)eco_frame_pull(frame, node->outputs[i]);
@@ -103,12 +98,13 @@ static bool ask_step(eco_frame *frame, const eco_node *node, const eco_question 
     }
     eco_running running;
     eco_running_begin(&running, worker, node);
-    running.frame = frame;
+    running.frame = running.margined = frame;
     running.question = question;
     running.call.batch = frame->batch;
     running.call.in = inputs;
     running.call.out = outputs;
-    return !worker->request->failed && eco_running_explain(&running);
+    return !worker->request->failed && eco_running_gather(&running) &&
+           eco_running_explain(&running);
 }
 
 /* The positions are one frame, which charts all the ground between them. */

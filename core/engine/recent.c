@@ -9,12 +9,11 @@
 #include <string.h>
 
 enum {
-    /* Values are kept if they took longer than this, and a nanosecond more for each few bytes:
-     * several times what keeping them takes. */
+    /* Values are kept if they took longer than this, and a nanosecond more for each byte: several
+     * times what keeping them takes. */
     LEAST_NANOSECONDS = 1000,
-    BYTES_A_NANOSECOND = 1,
-    LARGE_PIECE = 512,
-    USUAL_RECORD = 1024,
+    LARGE_PIECE = 512,   /* bytes */
+    USUAL_RECORD = 1024, /* words */
 };
 
 struct eco_recent {
@@ -70,7 +69,7 @@ bool eco_recent_offer(eco_recent *recent, eco_digest key, const eco_piece *piece
         room += eco_piece_room(pieces[i].size);
         words += words_of(pieces[i].size);
     }
-    bool worthy = nanoseconds > LEAST_NANOSECONDS + room / BYTES_A_NANOSECOND;
+    bool worthy = nanoseconds > LEAST_NANOSECONDS + room;
     uint64_t *record = worthy ? ECO_CLEAR(scratch, uint64_t, words) : NULL;
     if (!record) {
         return false;

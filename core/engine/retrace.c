@@ -187,7 +187,7 @@ static bool ask(eco_call *call, const eco_query *query, size_t count, const int 
                           : eco_batch_grid(counts[0], lists[0], counts[1], lists[1]);
     switch (query->asking) {
     case ECO_ASKS_EAGER:
-        answers[0] = call->in[inputs[0]];
+        answers[0] = eco_running_pull((eco_running *)call, (size_t)inputs[0]);
         break;
     case ECO_ASKS_OWN:
         answers[0] = eco_call_input(call, inputs[0]);
@@ -283,7 +283,8 @@ bool eco_retrace_or_run(eco_running *running) {
         reads |= is_traced(node->inputs[i].source);
     }
     if (!reads || !(running->frame || node->stage->kind == ECO_STAGE_FEATURE)) {
-        return node->stage->run(&running->call, node->state) && eco_running_check(running);
+        return eco_running_gather(running) && node->stage->run(&running->call, node->state) &&
+               eco_running_check(running);
     }
     eco_digest key = node->recipe;
     eco_digest_bytes(&key, &running->call.area, sizeof running->call.area);
@@ -295,5 +296,6 @@ bool eco_retrace_or_run(eco_running *running) {
     if (outputs) {
         return restore_outputs(running, outputs);
     }
-    return !running->worker->request->failed && run_and_trace(running, recent, key);
+    return !running->worker->request->failed && eco_running_gather(running) &&
+           run_and_trace(running, recent, key);
 }

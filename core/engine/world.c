@@ -143,9 +143,9 @@ static void make_room_for_regions(eco_world *world, eco_report *report) {
     }
 }
 
-static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
+static bool start(eco_world *world, const eco_world *old, eco_report *report) {
     const eco_options *options = &world->options;
-    world->registry = eco_registry_open(&options->sources, report);
+    world->registry = eco_registry_reopen(old ? old->registry : NULL, &options->sources, report);
     const eco_blueprint *blueprint =
         world->registry ? eco_registry_world(world->registry, options->sources.world, report)
                         : NULL;
@@ -155,7 +155,7 @@ static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
         eco_report_errors(report) > 0) {
         return false;
     }
-    world->commons = commons ? eco_commons_join(commons) : eco_commons_create(options, report);
+    world->commons = old ? eco_commons_join(old->commons) : eco_commons_create(options, report);
     if (!world->commons) {
         return false;
     }
@@ -166,8 +166,8 @@ static bool start(eco_world *world, eco_commons *commons, eco_report *report) {
     return (world->kept && describe(world, options->seed)) || eco_out_of_memory(report);
 }
 
-/* With no commons, the world gets its own. */
-static eco_world *open_world(const eco_options *options, eco_commons *commons, eco_report *report) {
+/* With no `old`, the world gets commons of its own. */
+static eco_world *open_world(const eco_options *options, const eco_world *old, eco_report *report) {
     if (!options->sources.world) {
         eco_error(report, ECO_NOWHERE, "no world was named");
         return NULL;
@@ -187,7 +187,7 @@ static eco_world *open_world(const eco_options *options, eco_commons *commons, e
     eco_report *own = eco_report_create();
     bool sound = (own && keep_options(world, options)) || eco_out_of_memory(report);
     if (sound) {
-        sound = start(world, commons, own);
+        sound = start(world, old, own);
         eco_report_move(own, report);
     }
     eco_report_destroy(own);
@@ -208,7 +208,7 @@ eco_world *eco_world_reload(eco_world *old, const eco_options *options, eco_repo
     own.memory_bytes = old->options.memory_bytes;
     /* What is reloaded once may be again, so its plugins' files may change. */
     own.sources.plugins_in_place = false;
-    eco_world *world = open_world(&own, old->commons, report);
+    eco_world *world = open_world(&own, old, report);
     if (world) {
         eco_workers_hand_over(old, world);
     }

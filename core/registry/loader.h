@@ -92,15 +92,16 @@ struct eco_registry {
 
 struct eco_loader {
     eco_registry *registry;
-    eco_arena *arena;   /* the registry's: text and values */
-    eco_arena *scratch; /* nodes */
+    const eco_registry *earlier; /* may be NULL */
+    eco_arena *arena;            /* the registry's: text and values */
+    eco_arena *scratch;          /* nodes */
     eco_report *report;
     eco_place reached; /* what is being worked on, to blame if memory runs out */
     bool exhausted;    /* no more memory is given out, and the registry will not open */
     bool plugins_lost; /* one failed to load, so kinds and their keys may be missing */
     eco_raw wrong;
     struct eco_sandbox *expressions; /* NULL until the first is read */
-    double script_steps; /* of all the scripts so far */
+    double script_steps;             /* of all the scripts so far */
     double script_seconds;
     size_t unread_searches;
     int open_checks;

@@ -65,6 +65,11 @@ const eco_value *eco_registry_find(const eco_registry *registry, const eco_bluep
 bool eco_registry_members(const eco_registry *registry, const eco_blueprint *world,
                           const char *kind, eco_arena *arena, eco_labels *members);
 
+/* As eco_registry_open, but shares with `earlier`, which may be NULL, the private copies of plugins
+ * that have not changed. Either may be closed first. */
+eco_registry *eco_registry_reopen(const eco_registry *earlier, const eco_sources *sources,
+                                  eco_report *report);
+
 /* For tests: eco_registry_open with `plugins`, which ends with NULL, in place of the shipped
  * plugins and the shipped mod. */
 eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugin *const *plugins,

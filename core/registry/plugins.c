@@ -78,26 +78,47 @@ static void *open_copy(const char *copy, const char *original) {
     return handle ? handle : dlopen(copy, RTLD_NOW | RTLD_LOCAL); /* for its dlerror */
 }
 
-static const eco_plugin *open_library(eco_loader *loader, eco_library *library, eco_found found,
-                                      eco_bytes file, bool in_place) {
+static const eco_library *find_library(const eco_registry *registry, eco_digest digest) {
+    for (size_t i = 0; registry && i < registry->library_count; i++) {
+        if (eco_digest_equal(registry->libraries[i].digest, digest)) {
+            return &registry->libraries[i];
+        }
+    }
+    return NULL;
+}
+
+/* Takes another reference to the earlier registry's private copy, if it has one. */
+static bool share_library(const eco_loader *loader, eco_library *library) {
+    const eco_library *same = find_library(loader->earlier, library->digest);
+    struct link_map *loaded = NULL;
+    if (same && same->handle && same->copy >= 0 &&
+        dlinfo(same->handle, RTLD_DI_LINKMAP, (void *)&loaded) == 0) {
+        library->handle = dlopen(loaded->l_name, RTLD_NOW | RTLD_NOLOAD);
+        library->copy = library->handle ? fcntl(same->copy, F_DUPFD_CLOEXEC, 0) : -1;
+    }
+    return library->handle != NULL;
+}
+
+static bool open_library(eco_loader *loader, eco_library *library, eco_found found, eco_bytes file,
+                         bool in_place) {
     eco_place place = {found.shown, 0, 0};
     char private_path[32];
     const char *path = in_place ? found.real : private_path;
     if (!is_whole(file)) {
         eco_loader_error(loader, place, "this is not a shared object, or only part of one");
-        return NULL;
+        return false;
     }
     if (!in_place) {
         library->copy = copy_privately(file, private_path, sizeof private_path);
         if (library->copy < 0) {
             eco_loader_error(loader, place, "cannot copy the plugin: %s", strerror(errno));
-            return NULL;
+            return false;
         }
         if (access(private_path, F_OK) != 0) {
             eco_loader_error(loader, place,
                              "cannot load the plugin, since its private copy is reached through "
                              "/proc/self/fd: mount /proc");
-            return NULL;
+            return false;
         }
     }
     library->handle = in_place ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : open_copy(path, found.real);
@@ -105,32 +126,33 @@ static const eco_plugin *open_library(eco_loader *loader, eco_library *library, 
         const char *why = dlerror();
         size_t skip = strncmp(why, path, strlen(path)) == 0 ? strlen(path) + strlen(": ") : 0;
         eco_loader_error(loader, place, "cannot load the plugin: %s", why + skip);
-        return NULL;
+        return false;
     }
-    const eco_plugin *plugin = dlsym(library->handle, "ecotone_plugin");
-    if (!plugin) {
-        eco_loader_error(loader, place,
-                         "this is not an Ecotone plugin, as it has no symbol \"ecotone_plugin\": "
-                         "define that with ECO_PLUGIN");
-    }
-    return plugin;
+    return true;
 }
 
 static bool load_bytes(eco_loader *loader, eco_found found, eco_bytes file, bool in_place) {
     eco_registry *registry = loader->registry;
-    eco_library library = {.copy = -1};
-    eco_digest_bytes(&library.digest, file.bytes, file.size);
-    for (size_t i = 0; i < registry->library_count; i++) {
-        if (eco_digest_equal(registry->libraries[i].digest, library.digest)) {
-            return true;
-        }
+    eco_library fresh = {.copy = -1};
+    eco_digest_bytes(&fresh.digest, file.bytes, file.size);
+    if (find_library(registry, fresh.digest)) {
+        return true;
     }
-    if (!ECO_PUSH(loader, loader->arena, registry->libraries, registry->library_count, library)) {
+    if (!ECO_PUSH(loader, loader->arena, registry->libraries, registry->library_count, fresh)) {
         return false;
     }
-    const eco_plugin *plugin = open_library(
-        loader, &registry->libraries[registry->library_count - 1], found, file, in_place);
-    return plugin && eco_admit_plugin(loader, plugin, found.shown, library.digest);
+    eco_library *library = &registry->libraries[registry->library_count - 1];
+    if (!share_library(loader, library) && !open_library(loader, library, found, file, in_place)) {
+        return false;
+    }
+    const eco_plugin *plugin = dlsym(library->handle, "ecotone_plugin");
+    if (!plugin) {
+        return eco_loader_error(
+            loader, (eco_place){found.shown, 0, 0},
+            "this is not an Ecotone plugin, as it has no symbol \"ecotone_plugin\": "
+            "define that with ECO_PLUGIN");
+    }
+    return eco_admit_plugin(loader, plugin, found.shown, library->digest);
 }
 
 static void load_plugin(eco_loader *loader, eco_found found, bool in_place) {

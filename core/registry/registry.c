@@ -99,9 +99,10 @@ static bool load(eco_loader *loader, const eco_sources *sources, const eco_plugi
     return !loader->exhausted;
 }
 
-eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugin *const *plugins,
-                                     eco_report *report) {
-    eco_loader loader = {.arena = eco_arena_create(),
+static eco_registry *open_registry(const eco_registry *earlier, const eco_sources *sources,
+                                   const eco_plugin *const *plugins, eco_report *report) {
+    eco_loader loader = {.earlier = earlier,
+                         .arena = eco_arena_create(),
                          .scratch = eco_arena_create(),
                          .report = report,
                          .wrong = {.form = ECO_FORM_WRONG, .text = ""}};
@@ -131,7 +132,17 @@ eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugi
 }
 
 eco_registry *eco_registry_open(const eco_sources *sources, eco_report *report) {
-    return eco_registry_open_bare(sources, NULL, report);
+    return open_registry(NULL, sources, NULL, report);
+}
+
+eco_registry *eco_registry_reopen(const eco_registry *earlier, const eco_sources *sources,
+                                  eco_report *report) {
+    return open_registry(earlier, sources, NULL, report);
+}
+
+eco_registry *eco_registry_open_bare(const eco_sources *sources, const eco_plugin *const *plugins,
+                                     eco_report *report) {
+    return open_registry(NULL, sources, plugins, report);
 }
 
 void eco_registry_close(eco_registry *registry) {

@@ -250,27 +250,30 @@ static bool may_show(const canvas *on, const mark *tree) {
 }
 
 static bool draw_marks(eco_call *call, const canvas *on, mark *marks, size_t count) {
-    double *x = ECO_TAKE(call->scratch, double, count);
-    double *z = ECO_TAKE(call->scratch, double, count);
+    /* The feet of all, then as many positions east of them, and then south. */
+    double *x = ECO_TAKE(call->scratch, double, 3 * count);
+    double *z = ECO_TAKE(call->scratch, double, 3 * count);
     float *heights = ECO_TAKE(call->scratch, float, count);
     eco_crown *crown = ECO_TAKE(call->scratch, eco_crown, 1);
     if (eco_arena_failed(call->scratch)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        x[i] = marks[i].x;
-        z[i] = marks[i].z;
+        x[i] = x[2 * count + i] = marks[i].x;
+        z[i] = z[count + i] = marks[i].z;
+        x[count + i] = marks[i].x + FOOTING;
+        z[2 * count + i] = marks[i].z + FOOTING;
         heights[i] = marks[i].look.height;
     }
-    eco_batch feet = eco_batch_points(count, x, z);
+    eco_batch feet = eco_batch_points(3 * count, x, z);
     const void *under[2] = {0};
     const uint32_t *order = eco_order_by(heights, count, call->scratch);
-    const float *east = order ? eco_call_sample_beside(call, &feet, HEIGHT, FOOTING, 0) : NULL;
-    const float *south = east ? eco_call_sample_beside(call, &feet, HEIGHT, 0, FOOTING) : NULL;
-    if (!south || !eco_call_sample(call, &feet, 2, (int[]){HEIGHT, SNOW}, under)) {
+    if (!order || !eco_call_sample(call, &feet, 2, (int[]){HEIGHT, SNOW}, under)) {
         return false;
     }
     const float *ground = under[0];
+    const float *east = ground + count;
+    const float *south = east + count;
     const float *snow = under[1];
     crown->sun = on->style->light.sun;
     for (size_t k = 0; k < count; k++) {

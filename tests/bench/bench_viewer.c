@@ -77,7 +77,9 @@ static void draw_edited(void *context) {
     session *self = context;
     char text[TEXT_SIZE];
     const char *setting = text;
-    (void)snprintf(text, sizeof text, "%s=%s%02d", self->path, self->stem, ++self->round % 100);
+    /* Far from the last, and new for 40 rounds. */
+    int digits = 10 + ++self->round * 17 % 40;
+    (void)snprintf(text, sizeof text, "%s=%s%d", self->path, self->stem, digits);
     eco_options options = viewers_options();
     options.sources.settings = &setting;
     options.sources.setting_count = 1;
@@ -107,9 +109,10 @@ static void measure(bench_run *bench, session *self, const char *task, void (*ru
 
 BENCH(viewer) {
     static const window views[] = {{"whole", 0, 0, 21.5, 3, 3}, {"close", 7680, 9728, 2, 5, 4}};
-    static const char *const edits[][3] = {{"colour", "biomes.grassland.color", "#88aa"},
-                                           {"claim", "biomes.marsh.where.rain.min", "6"},
-                                           {"trees", "trees.grassland.density", "3."}};
+    /* Each changes both pictures. */
+    static const char *const edits[][3] = {{"colour", "biomes.steppe.color", "#aaa0"},
+                                           {"claim", "biomes.cliffs.where.slope.min", "1."},
+                                           {"trees", "trees.steppe.density", ""}};
     for (size_t i = 0; i < ECO_COUNT(views); i++) {
         session self = {views[i], .report = eco_report_create(),
                         .picture = bench_allocate((size_t)SIDE * SIDE, sizeof(eco_color))};

@@ -103,16 +103,20 @@ async function expectColor(x, z, color) {
   await settle(page);
 }
 
-/** The RGBA of the tile at the world's corner. */
+/** The RGBA of the 256 x 256 pixels at the world's corner, which several tiles share. */
 async function cornerTile() {
   const point = await pointOf(1, 1);
   return Buffer.from(
     await page.evaluate(({ x, y }) => {
-      const tile = [...document.querySelectorAll("canvas")].find((canvas) => {
-        const box = canvas.getBoundingClientRect();
-        return canvas.matches(".leaflet-tile") && Math.hypot(box.x - x, box.y - y) < 3;
-      });
-      const bytes = tile?.getContext("2d")?.getImageData(0, 0, 256, 256).data ?? [];
+      const tiles = [...document.querySelectorAll("canvas")]
+        .filter((canvas) => canvas.matches(".leaflet-tile"))
+        .map((canvas) => ({ canvas, box: canvas.getBoundingClientRect() }));
+      const corner = tiles.find(({ box }) => Math.hypot(box.x - x, box.y - y) < 3)?.box;
+      const joined = corner && new OffscreenCanvas(256, 256).getContext("2d");
+      for (const { canvas, box } of tiles) {
+        joined?.drawImage(canvas, box.x - (corner?.x ?? 0), box.y - (corner?.y ?? 0));
+      }
+      const bytes = joined?.getImageData(0, 0, 256, 256).data ?? [];
       return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
     }, point),
     "base64",

@@ -9,16 +9,6 @@
 
 typedef enum ground { WHITE_NOISE, HILLS, TERRACES, THREE_LEVELS, FLAT, GROUND_COUNT } ground;
 
-static int create_arena(void **state) {
-    *state = eco_arena_create();
-    return 0;
-}
-
-static int destroy_arena(void **state) {
-    eco_arena_destroy(*state);
-    return 0;
-}
-
 static float *make_ground(eco_arena *arena, const eco_graph *graph, ground kind) {
     float *height = ECO_TAKE(arena, float, graph->count);
     for (size_t site = 0; site < graph->count; site++) {
@@ -298,5 +288,5 @@ int main(void) {
         cmocka_unit_test(weights_accumulate_along_the_same_routes),
         cmocka_unit_test(threads_and_left_out_results_change_nothing),
     };
-    return cmocka_run_group_tests(tests, create_arena, destroy_arena);
+    return cmocka_run_group_tests(tests, open_arena, close_arena);
 }

@@ -14,16 +14,6 @@ typedef struct island {
     eco_drainage drainage;
 } island;
 
-static int open_arena(void **state) {
-    *state = eco_arena_create();
-    return *state == NULL;
-}
-
-static int close_arena(void **state) {
-    eco_arena_destroy(*state);
-    return 0;
-}
-
 /* A round island with a lumpy top, nearly as wide as the graph. */
 static island make_island(eco_arena *arena, eco_graph graph, float uplift) {
     size_t count = graph.count;
@@ -325,21 +315,19 @@ static void test_basins_spare_high_and_fixed_ground(void **state) {
     assert_memory_not_equal(land.height, land.start, count * sizeof(float));
 }
 
-#define TEST(test) cmocka_unit_test_setup_teardown(test, open_arena, close_arena)
-
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(test_one_river_takes_the_exact_profile),
-        TEST(test_rivers_follow_the_law_on_grids_and_meshes),
-        TEST(test_the_sea_floor_stays_and_all_land_drains),
-        TEST(test_a_low_base_level_drowns_valleys),
-        TEST(test_fixed_sites_keep_their_height),
-        TEST(test_the_number_of_sites_barely_changes_the_summit),
-        TEST(test_valleys_favour_no_direction),
-        TEST(test_threads_change_no_bit_and_streams_do),
-        TEST(test_progress_rises_to_one_and_can_stop_the_work),
-        TEST(test_lakes_cover_the_share_asked_for),
-        TEST(test_basins_spare_high_and_fixed_ground),
+        ARENA_TEST(test_one_river_takes_the_exact_profile),
+        ARENA_TEST(test_rivers_follow_the_law_on_grids_and_meshes),
+        ARENA_TEST(test_the_sea_floor_stays_and_all_land_drains),
+        ARENA_TEST(test_a_low_base_level_drowns_valleys),
+        ARENA_TEST(test_fixed_sites_keep_their_height),
+        ARENA_TEST(test_the_number_of_sites_barely_changes_the_summit),
+        ARENA_TEST(test_valleys_favour_no_direction),
+        ARENA_TEST(test_threads_change_no_bit_and_streams_do),
+        ARENA_TEST(test_progress_rises_to_one_and_can_stop_the_work),
+        ARENA_TEST(test_lakes_cover_the_share_asked_for),
+        ARENA_TEST(test_basins_spare_high_and_fixed_ground),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -157,7 +157,10 @@ export function makeControl(param, change) {
     slider ?? "",
     help,
   );
-  let shown = "";
+  /** @type {string | null} */
+  let shown = null;
+  let touched = false;
+  element.oninput = () => (touched = true);
   return {
     element,
     /**
@@ -167,7 +170,8 @@ export function makeControl(param, change) {
      */
     update(text, changed) {
       element.classList.toggle("changed", changed);
-      if (text !== shown || document.activeElement !== field) {
+      if (text !== shown || (touched && document.activeElement !== field)) {
+        touched = false;
         show((shown = text));
       }
     },

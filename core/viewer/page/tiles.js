@@ -25,7 +25,7 @@ import { attempt } from "./status.js";
  * @property {boolean} loading
  */
 
-const SIDE = 256;
+const SIDE = 128;
 /* Of a block, in the pixels that are sent. */
 const LONGEST_SIDE = 2048;
 const MOST_PIXELS = 3 * 2 ** 17;

@@ -22,3 +22,13 @@ void assert_reported(const eco_report *report, const char *part) {
     print_report(report);
     fail_msg("no message contains: %s", part);
 }
+
+int open_arena(void **state) {
+    *state = eco_arena_create();
+    return *state == NULL;
+}
+
+int close_arena(void **state) {
+    eco_arena_destroy(*state);
+    return 0;
+}
