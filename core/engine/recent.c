@@ -4,7 +4,7 @@
 #include "engine/recent.h"
 
 #include "engine/evaluate.h"
-#include "engine/ring.h"
+#include "engine/stash.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ enum {
 struct eco_recent {
     eco_arena *arena;
     size_t size;
-    eco_ring *ring;
+    eco_stash *stash;
 };
 
 eco_recent *eco_recent_create(eco_cache *cache, size_t bytes) {
@@ -29,12 +29,12 @@ eco_recent *eco_recent_create(eco_cache *cache, size_t bytes) {
     }
     eco_cache_count(cache, arena);
     eco_recent *recent = ECO_TAKE(arena, eco_recent, 1);
-    eco_ring *ring = eco_ring_create(bytes, arena);
-    if (!recent || !ring) {
+    eco_stash *stash = eco_stash_create(bytes, arena);
+    if (!recent || !stash) {
         eco_arena_destroy(arena);
         return NULL;
     }
-    *recent = (eco_recent){arena, bytes, ring};
+    *recent = (eco_recent){arena, bytes, stash};
     return recent;
 }
 
@@ -81,14 +81,14 @@ bool eco_recent_offer(eco_recent *recent, eco_digest key, const eco_piece *piece
         if (piece->size >= LARGE_PIECE) {
             eco_digest content = {0};
             eco_digest_bytes(&content, piece->bytes, piece->size);
-            eco_ring_share(recent->ring, content, piece->bytes, piece->size);
+            eco_stash_share(recent->stash, content, piece->bytes, piece->size);
             memcpy(at + 1, &content, sizeof content);
         } else if (piece->size > 0) {
             memcpy(at + 1, piece->bytes, piece->size);
         }
         at += words_of(piece->size);
     }
-    eco_ring_put(recent->ring, key, record, words * sizeof *record);
+    eco_stash_put(recent->stash, key, record, words * sizeof *record);
     return true;
 }
 
@@ -96,11 +96,11 @@ const char *eco_recent_recall(eco_recent *recent, eco_digest key, eco_arena *are
     uint64_t usual[USUAL_RECORD];
     uint64_t *record = usual;
     size_t room = sizeof usual;
-    size_t size = eco_ring_get(recent->ring, key, record, room);
+    size_t size = eco_stash_get(recent->stash, key, record, room);
     if (size > room) {
         room = size;
         record = eco_arena_take(arena, room, 1);
-        size = record ? eco_ring_get(recent->ring, key, record, room) : 0;
+        size = record ? eco_stash_get(recent->stash, key, record, room) : 0;
     }
     char *copy = size > 0 && size <= room ? ECO_TAKE(arena, char, record[0]) : NULL;
     char *to = copy;
@@ -108,7 +108,7 @@ const char *eco_recent_recall(eco_recent *recent, eco_digest key, eco_arena *are
         size_t piece = record[at];
         if (piece < LARGE_PIECE) {
             memcpy(to, record + at + 1, piece);
-        } else if (eco_ring_get(recent->ring, (eco_digest){record[at + 1], record[at + 2]}, to,
+        } else if (eco_stash_get(recent->stash, (eco_digest){record[at + 1], record[at + 2]}, to,
                                 piece) != piece) {
             return NULL;
         }

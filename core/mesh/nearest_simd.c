@@ -2,7 +2,7 @@
  * on a Delaunay mesh: Bose and Morin, "Online routing in triangulations" (1999). */
 #include "rows.h"
 
-ECO_INLINE wide squares_to(eco_xz site, wide x, double z) {
+ECO_INLINE wide squares_to(eco_xz site, wide x, wide z) {
     return (site.x - x) * (site.x - x) + (site.z - z) * (site.z - z);
 }
 
@@ -12,7 +12,7 @@ ECO_INLINE wide_bits choose_lanes(wide_bits mask, wide_bits yes, wide_bits no) {
 
 /* How many of a vector of positions, from the first, are surely nearest to `*site`. It then becomes
  * any neighbour that seems nearer to the position after them. */
-ECO_INLINE uint32_t claim(const eco_mesh *mesh, uint32_t *site, wide x, double z) {
+ECO_INLINE uint32_t claim(const eco_mesh *mesh, uint32_t *site, wide x, wide z) {
     wide_bits owner = (int64_t)*site + (wide_bits){0};
     wide_bits rivals = owner;
     wide least = (double)INFINITY - (wide){0};
@@ -36,7 +36,7 @@ ECO_INLINE bool claims_row(const eco_mesh *mesh, uint32_t *site, row line) {
     ends[0] = line.x[0];
     for (;;) {
         uint32_t next = *site;
-        uint32_t run = claim(mesh, &next, ends, line.z);
+        uint32_t run = claim(mesh, &next, ends, line.z - (wide){0});
         if (run > 0 || next == *site) {
             return run == WIDTH;
         }
@@ -54,7 +54,7 @@ ECO_INLINE void scan_sites(const eco_mesh *mesh, const eco_located *out, row lin
     }
     for (size_t i = 0; i < line.count;) {
         uint32_t owner = site;
-        uint32_t run = claim(mesh, &site, load_wide(line.x + i), line.z);
+        uint32_t run = claim(mesh, &site, load_wide(line.x + i), line.z - (wide){0});
         store_copies(out->nearest + line.index + i, owner);
         i += run;
         if ((run | (owner ^ site)) == 0) {
@@ -64,7 +64,28 @@ ECO_INLINE void scan_sites(const eco_mesh *mesh, const eco_located *out, row lin
     }
 }
 
+/* Scattered positions often come in runs that share a site, and a run costs no more than its first. */
+static void scan_points(const eco_locator *locator, const eco_batch *batch, uint32_t *nearest) {
+    const eco_mesh mesh = locator->mesh;
+    for (size_t i = 0; i < batch->count;) {
+        eco_xz first = {batch->x[i], batch->z[i]};
+        uint32_t next = locator->starts[eco_bucket_of(locator, first)];
+        uint32_t site = ECO_MESH_NONE;
+        uint32_t run = 0;
+        while (run == 0 && next != site) {
+            site = next;
+            run = claim(&mesh, &next, load_wide(batch->x + i), load_wide(batch->z + i));
+        }
+        store_copies(nearest + i, run > 0 ? site : eco_settle_nearest(&mesh, site, first));
+        i += run > 0 ? run : 1;
+    }
+}
+
 void ECO_SIMD_NAME(eco_find_nearest)(const eco_locator *locator, const eco_batch *batch,
                                      const eco_located *located) {
-    scan_rows(locator, batch, located, scan_sites);
+    if (batch->columns > 0) {
+        scan_rows(locator, batch, located, scan_sites);
+    } else {
+        scan_points(locator, batch, located->nearest);
+    }
 }

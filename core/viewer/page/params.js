@@ -62,7 +62,7 @@ function yamlValue(text) {
 }
 
 /** Settings as a mod's file. @param {Map<string, string>} settings @param {string} world */
-export function yamlPatch(settings, world) {
+function yamlPatch(settings, world) {
   const lines = ["patch:"];
   /** @type {string[]} */
   let before = [];

@@ -16,7 +16,7 @@ import { encode } from "./api.js";
 
 /** @param {string | null} text @param {number} count */
 export function numbersIn(text, count) {
-  const numbers = (text?.trim().split(/\s*,\s*|\s+/) ?? []).map(Number);
+  const numbers = (text?.trim().split(/\s*,\s*|\s+/) ?? []).map((word) => Number(word || NaN));
   return numbers.length === count && numbers.every(Number.isFinite) ? numbers : undefined;
 }
 

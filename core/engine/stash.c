@@ -1,4 +1,5 @@
-#include "engine/ring.h"
+/* Each lane is a ring of bytes, with an index of where each key's start. */
+#include "engine/stash.h"
 
 #include <ecotone/maths.h>
 #include <pthread.h>
@@ -28,31 +29,31 @@ typedef struct lane {
     note *notes;
 } lane;
 
-struct eco_ring {
+struct eco_stash {
     size_t lane_count;
     lane lanes[MOST_LANES];
 };
 
-eco_ring *eco_ring_create(size_t bytes, eco_arena *arena) {
+eco_stash *eco_stash_create(size_t bytes, eco_arena *arena) {
     size_t count = bytes < LANE_BYTES ? 1 : eco_min_size(bytes / LANE_BYTES, MOST_LANES);
     size_t size = bytes / count;
     size_t buckets = size / BUCKET_BYTES + 1;
-    eco_ring *ring = ECO_TAKE(arena, eco_ring, 1);
+    eco_stash *stash = ECO_TAKE(arena, eco_stash, 1);
     note *notes = ECO_CLEAR(arena, note, count * buckets * BUCKET_NOTES);
     char *room = ECO_TAKE(arena, char, bytes);
-    if (!ring || !notes || !room) {
+    if (!stash || !notes || !room) {
         return NULL;
     }
-    ring->lane_count = count;
+    stash->lane_count = count;
     for (size_t i = 0; i < count; i++) {
-        ring->lanes[i] = (lane){PTHREAD_MUTEX_INITIALIZER, room + i * size, size, 2 * (uint64_t)size,
+        stash->lanes[i] = (lane){PTHREAD_MUTEX_INITIALIZER, room + i * size, size, 2 * (uint64_t)size,
                                 buckets, notes + i * buckets * BUCKET_NOTES};
     }
-    return ring;
+    return stash;
 }
 
-static lane *lock_lane(eco_ring *ring, eco_digest key) {
-    lane *own = &ring->lanes[key.high % ring->lane_count];
+static lane *lock_lane(eco_stash *stash, eco_digest key) {
+    lane *own = &stash->lanes[key.high % stash->lane_count];
     pthread_mutex_lock(&own->lock);
     return own;
 }
@@ -85,14 +86,14 @@ static bool is_ageing(const lane *own, const note *found) {
     return own->written - found->start > own->size / 2;
 }
 
-void eco_ring_put(eco_ring *ring, eco_digest key, const void *bytes, size_t size) {
-    lane *own = lock_lane(ring, key);
+void eco_stash_put(eco_stash *stash, eco_digest key, const void *bytes, size_t size) {
+    lane *own = lock_lane(stash, key);
     append(own, key, bytes, size);
     pthread_mutex_unlock(&own->lock);
 }
 
-void eco_ring_share(eco_ring *ring, eco_digest key, const void *bytes, size_t size) {
-    lane *own = lock_lane(ring, key);
+void eco_stash_share(eco_stash *stash, eco_digest key, const void *bytes, size_t size) {
+    lane *own = lock_lane(stash, key);
     const note *found = find_note(own, key);
     if (!eco_digest_equal(found->key, key) || is_ageing(own, found)) {
         append(own, key, bytes, size);
@@ -100,8 +101,8 @@ void eco_ring_share(eco_ring *ring, eco_digest key, const void *bytes, size_t si
     pthread_mutex_unlock(&own->lock);
 }
 
-size_t eco_ring_get(eco_ring *ring, eco_digest key, void *bytes, size_t room) {
-    lane *own = lock_lane(ring, key);
+size_t eco_stash_get(eco_stash *stash, eco_digest key, void *bytes, size_t room) {
+    lane *own = lock_lane(stash, key);
     const note *found = find_note(own, key);
     bool kept = eco_digest_equal(found->key, key) && own->written - found->start <= own->size;
     size_t size = kept ? found->size : 0;
