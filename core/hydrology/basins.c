@@ -229,23 +229,27 @@ static bool try_lake(search *state, uint32_t centre, double area, uint32_t mark)
 
 /* Lists the river sites, holds those with flags, and returns the area of the land. */
 static double survey(search *state, double smallest) {
-    double land = 0;
-    const float *areas = state->graph->areas;
-    float cell_area = eco_site_area(state->graph, 0);
-    const uint8_t *flags = state->graph->flags;
+    const eco_graph *graph = state->graph;
+    const uint32_t *receivers = state->drainage.receivers;
+    const float *flow = state->drainage.flow;
     uint32_t *restrict marks = state->marks;
-    size_t count = state->graph->count;
-    for (size_t site = 0; site < count; site++) {
-        marks[site] = flags[site] ? HELD : 0;
-    }
+    uint32_t *restrict rivers = state->rivers;
+    uint32_t count = (uint32_t)graph->count;
+    uint32_t dry = 0;
     for (uint32_t site = 0; site < count; site++) {
-        if (state->drainage.receivers[site] == site) {
-            continue;
+        marks[site] = graph->flags[site] ? HELD : 0;
+        dry += receivers[site] != site;
+    }
+    size_t listed = 0;
+    for (uint32_t site = 0; site < count; site++) {
+        if (flow[site] >= CATCHMENT_PER_LAKE * smallest && receivers[site] != site) {
+            rivers[listed++] = site;
         }
-        land += areas ? areas[site] : cell_area;
-        if (state->drainage.flow[site] >= CATCHMENT_PER_LAKE * smallest) {
-            state->rivers[state->river_count++] = site;
-        }
+    }
+    state->river_count = listed;
+    double land = graph->areas ? 0 : (double)dry * eco_site_area(graph, 0);
+    for (uint32_t site = 0; graph->areas && site < count; site++) {
+        land += receivers[site] != site ? graph->areas[site] : 0;
     }
     return land;
 }

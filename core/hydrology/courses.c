@@ -21,9 +21,19 @@ typedef struct tracing {
     branch *branches;
 } tracing;
 
-ECO_INLINE bool is_river(const eco_water_job *job, uint32_t site) {
+/* A site is a river where `values` has at least `least`. */
+typedef struct threshold {
+    const float *values;
+    float least;
+} threshold;
+
+ECO_INLINE threshold threshold_of(const eco_water_job *job) {
     float least = job->rules->source_area + job->rules->source_sites * job->spacing * job->spacing;
-    return job->fed ? job->fed[site] > 0 : job->flow[site] >= least;
+    return job->fed ? (threshold){job->fed, 1} : (threshold){job->flow, least};
+}
+
+ECO_INLINE bool is_river(threshold rivers, uint32_t site) {
+    return rivers.values[site] >= rivers.least;
 }
 
 static bool add_branch(tracing *work, branch found) {
@@ -45,11 +55,12 @@ static bool add_site(eco_water_job *job, uint32_t site) {
 
 static bool find_mouths(tracing *work) {
     const eco_water_job *job = work->job;
-    for (uint32_t site = 0; site < job->graph->count; site++) {
-        uint32_t receiver = job->receivers[site];
-        if (!is_river(job, site) || receiver == site) {
+    threshold rivers = threshold_of(job);
+    for (uint32_t site = 0, count = (uint32_t)job->graph->count; site < count; site++) {
+        if (!is_river(rivers, site) || job->receivers[site] == site) {
             continue;
         }
+        uint32_t receiver = job->receivers[site];
         /* A region has no edge to leave by: where it has no room for a lake, it has no river. */
         bool ends = eco_is_wet(job, receiver)
                         ? job->still[receiver] != job->still[site]
@@ -106,7 +117,7 @@ static bool step_upstream(tracing *work, uint32_t *site) {
     eco_ring_move(&work->ring, *site);
     for (size_t k = 0; k < work->ring.count; k++) {
         uint32_t other = work->ring.sites[k];
-        if (job->receivers[other] != *site || !is_river(job, other)) {
+        if (job->receivers[other] != *site || !is_river(threshold_of(job), other)) {
             continue;
         }
         bool larger = largest == ECO_NO_INDEX || job->flow[other] > job->flow[largest];

@@ -38,23 +38,47 @@ float eco_site_spacing(const eco_graph *graph) {
     return eco_max(ring.steps[4], ring.steps[6]);
 }
 
+typedef struct swelling {
+    const eco_water_job *job;
+    eco_batch sites;
+    size_t part_size; /* in whole rows, on a grid */
+    float *swollen;
+} swelling;
+
+static void swell_part(void *context, size_t index) {
+    const swelling *work = context;
+    const eco_batch *all = &work->sites;
+    size_t first = index * work->part_size;
+    size_t count = eco_min_size(work->part_size, all->count - first);
+    eco_batch part = all->columns > 0
+                         ? eco_batch_grid(all->columns, all->column_x, count / all->columns,
+                                          all->row_z + first / all->columns)
+                         : eco_batch_points(count, all->x + first, all->z + first);
+    eco_noise swell = eco_noise_defaults();
+    swell.kind = ECO_NOISE_SIMPLEX;
+    swell.stream = eco_hash_name(work->job->rules->stream, "swell");
+    swell.wavelength = 40 * work->job->spacing;
+    swell.octaves = 2;
+    float *swollen = work->swollen + first;
+    const float *height = work->job->land->height + first;
+    eco_noise_sample(&swell, &part, swollen);
+    for (size_t i = 0; i < count; i++) {
+        swollen[i] = height[i] * (1 + 6e-5F * swollen[i]);
+    }
+}
+
 /* Water would cross level ground in the order of its sites. A swell of a few hundred units in the
  * last place gives it valleys to wander along there, and leaves every real slope as it is. */
 static bool add_swell(const eco_water_job *job, float *swollen) {
+    enum { PART_ROWS = 64, PART_SITES = 1 << 16 };
     const eco_graph *graph = job->graph;
-    eco_batch batch = eco_batch_points(graph->count, graph->x, graph->z);
-    if (eco_graph_is_grid(graph) && !eco_grid_batch(&graph->grid, job->arena, &batch)) {
+    bool grid = eco_graph_is_grid(graph);
+    swelling work = {job, eco_batch_points(graph->count, graph->x, graph->z),
+                     grid ? PART_ROWS * graph->grid.columns : PART_SITES, swollen};
+    if (grid && !eco_grid_batch(&graph->grid, job->arena, &work.sites)) {
         return false;
     }
-    eco_noise swell = eco_noise_defaults();
-    swell.kind = ECO_NOISE_SIMPLEX;
-    swell.stream = eco_hash_name(job->rules->stream, "swell");
-    swell.wavelength = 40 * job->spacing;
-    swell.octaves = 2;
-    eco_noise_sample(&swell, &batch, swollen);
-    for (size_t site = 0; site < batch.count; site++) {
-        swollen[site] = job->land->height[site] * (1 + 6e-5F * swollen[site]);
-    }
+    eco_parallel_for(job->parallel, (graph->count - 1) / work.part_size + 1, swell_part, &work);
     return true;
 }
 

@@ -26,6 +26,7 @@ typedef struct bench_case {
     void (*run)(void *context);
     void (*prepare)(void *context); /* before each run, and not timed; may be NULL */
     void *context;
+    size_t parts; /* above 1, a run does that many pieces of this size, and their mean counts */
     bool
         wall_clock; /* for threads; otherwise processor time counts, with that of child processes */
 
@@ -63,6 +64,14 @@ double bench_now(bool wall_clock);
 
 /* Prints the message and ends the program with status 1. */
 _Noreturn void bench_fail(const char *format, ...) ECO_PRINTF(1, 2);
+
+/* Ends the program, for want of memory, unless `present`. */
+void bench_need(bool present);
+/* The same for a pointer, which it returns. */
+void *bench_present(void *memory);
+
+/* Eight octaves of noise over a square of positions 1 apart. */
+void bench_hills(uint64_t seed, double wavelength, size_t side, float *out);
 
 /* Zeroed memory, with its pages touched, aligned for any vector. Never NULL. Release with free. */
 void *bench_allocate(size_t count, size_t size);

@@ -98,9 +98,7 @@ static void take_at_once(void *context) {
     for (size_t i = 0; i < ECO_COUNT(values); i++) {
         values[i] = ECO_TAKE(self->arena, float, side *side);
     }
-    if (eco_arena_failed(self->arena)) {
-        bench_fail("out of memory");
-    }
+    bench_need(!eco_arena_failed(self->arena));
     eco_world_sample_grid(self->world, &(eco_grid){self->area, side, side}, ECO_COUNT(values),
                           LAYERS, values, &self->listener);
     eco_world_shapes(self->world, "trees", self->area, self->arena, &self->listener);
@@ -175,9 +173,7 @@ static void measure_flight(bench_run *bench, stream self) {
 BENCH(chunks) {
     stream self = {bench_options(bench, "endless"), bench_listener(bench),
                    .arena = eco_arena_create(), .chunk = eco_chunk_defaults()};
-    if (!self.arena) {
-        bench_fail("out of memory");
-    }
+    bench_need(self.arena);
     self.times = bench_allocate((size_t)FLIGHT_METRES / CELLS * FLIGHT_WIDTH, sizeof(double));
     self.chunk.layers = LAYERS + 1;
     self.chunk.layer_count = ECO_COUNT(LAYERS) - 1;

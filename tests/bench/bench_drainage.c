@@ -3,7 +3,6 @@
 
 #include <ecotone/hash.h>
 #include <ecotone/hydrology.h>
-#include <ecotone/noise.h>
 #include <stdlib.h>
 
 typedef enum ground { HILLS, TERRACES, WHITE_NOISE } ground;
@@ -18,29 +17,18 @@ typedef struct job {
 
 static void drain(void *context) {
     job *work = context;
-    if (!eco_drain(&work->graph, &work->routing, &work->drainage, work->scratch, work->parallel)) {
-        bench_fail("out of memory");
-    }
+    bench_need(
+        eco_drain(&work->graph, &work->routing, &work->drainage, work->scratch, work->parallel));
 }
 
 /* All of it is land, so that every cell needs a route. */
 static void make_ground(uint64_t seed, ground kind, size_t side, float *height) {
-    double *axis = bench_allocate(side, sizeof *axis);
-    for (size_t i = 0; i < side; i++) {
-        axis[i] = (double)i;
-    }
-    eco_noise noise = eco_noise_defaults();
-    noise.stream = seed;
-    noise.wavelength = 512;
-    noise.octaves = 8;
-    eco_batch batch = eco_batch_grid(side, axis, side, axis);
-    eco_noise_sample(&noise, &batch, height);
-    for (size_t i = 0; i < batch.count; i++) {
+    bench_hills(seed, 512, side, height);
+    for (size_t i = 0; i < side * side; i++) {
         float hills = 128 * (height[i] + 1);
         float random = 256 * (float)eco_hash_unit(eco_hash(seed, i));
         height[i] = 1 + (kind == HILLS ? hills : kind == TERRACES ? floorf(hills) : random);
     }
-    free(axis);
 }
 
 static void measure(bench_run *bench, const char *name, ground kind, size_t side, bool threaded) {
@@ -59,9 +47,7 @@ static void measure(bench_run *bench, const char *name, ground kind, size_t side
          .filled = bench_allocate(count, sizeof(float)),
          .flow = bench_allocate(count, sizeof(float))},
         eco_arena_create()};
-    if (!pool || !work.scratch) {
-        bench_fail("out of memory");
-    }
+    bench_need(pool && work.scratch);
     work.parallel = eco_pool_parallel(pool);
     bench_measure(bench, &(bench_case){name, side, (double)count, "cell", drain, .context = &work,
                                        .wall_clock = threaded, .peer = threaded ? NULL : "richdem",

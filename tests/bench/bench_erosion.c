@@ -24,10 +24,8 @@ static void raise_island(void *context) {
 static void erode(void *context) {
     job *work = context;
     eco_erosion erosion = eco_erosion_defaults();
-    if (!eco_erode(&work->graph, &erosion, work->uplift, work->height, work->scratch,
-                   work->parallel)) {
-        bench_fail("out of memory");
-    }
+    bench_need(eco_erode(&work->graph, &erosion, work->uplift, work->height, work->scratch,
+                         work->parallel));
 }
 
 static void measure(bench_run *bench, const char *name, size_t side, bool threaded) {
@@ -40,9 +38,7 @@ static void measure(bench_run *bench, const char *name, size_t side, bool thread
     job work = {eco_graph_of_grid((eco_grid){{-8192, -8192, 16384, 16384}, side, side}, flags),
                 bench_allocate(count, sizeof(float)), bench_allocate(count, sizeof(float)),
                 eco_arena_create()};
-    if (!pool || !work.scratch) {
-        bench_fail("out of memory");
-    }
+    bench_need(pool && work.scratch);
     work.parallel = eco_pool_parallel(pool);
     bench_measure(bench, &(bench_case){name, side, (double)count, "site", erode, raise_island,
                                        &work, .wall_clock = threaded});

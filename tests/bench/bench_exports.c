@@ -25,9 +25,7 @@ static void write_files(void *context) {
 /* Given the choice, a format may take a far smaller size, so only one that refuses gets it. */
 static bool refuses_size(job *work, eco_grid grid) {
     eco_listener unheard = {eco_report_create()};
-    if (!unheard.report) {
-        bench_fail("out of memory");
-    }
+    bench_need(unheard.report);
     work->request.grid = grid;
     bool refused = !eco_world_export(work->scene.world, &work->request, &unheard);
     eco_report_destroy(unheard.report);

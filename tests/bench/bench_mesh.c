@@ -33,11 +33,6 @@ static void require(eco_mesh_status status) {
     }
 }
 
-static void *present(void *memory) {
-    require(memory ? ECO_MESH_OK : ECO_MESH_NO_MEMORY);
-    return memory;
-}
-
 static void forget(void *context) {
     eco_arena_rewind(((job *)context)->arena, (eco_mark){0});
 }
@@ -108,9 +103,9 @@ static void read_tiles(void *context) {
 static job begin(const bench_run *bench, layout kind, size_t side) {
     uint64_t seed = bench_seed_number(bench);
     job work = {.bounds = {0, 0, (double)side, (double)side},
-                .kept = present(eco_arena_create()),
-                .arena = present(eco_arena_create()),
-                .scratch = present(eco_arena_create())};
+                .kept = bench_present(eco_arena_create()),
+                .arena = bench_present(eco_arena_create()),
+                .scratch = bench_present(eco_arena_create())};
     require(eco_poisson_sample(&(eco_poisson){work.bounds, 1, seed}, &work.points, work.kept,
                                work.scratch));
     for (size_t i = 0; kind != BLUE_NOISE && i < work.points.count; i++) {
@@ -186,9 +181,9 @@ static void measure_use(bench_run *bench, const use *how) {
     job work = begin(bench, BLUE_NOISE, how->side);
     require(eco_sort_positions(work.points, NULL, work.scratch));
     require(eco_triangulate(work.points, &work.mesh, work.kept, work.scratch));
-    work.locator = present((void *)eco_locator_create(&work.mesh, work.kept));
-    work.values = present(ECO_CLEAR(work.kept, float, work.points.count));
-    work.tilts = present(ECO_CLEAR(work.kept, eco_tilt, work.points.count));
+    work.locator = bench_present((void *)eco_locator_create(&work.mesh, work.kept));
+    work.values = bench_present(ECO_CLEAR(work.kept, float, work.points.count));
+    work.tilts = bench_present(ECO_CLEAR(work.kept, eco_tilt, work.points.count));
     work.wanted = how->wanted;
     work.layers = how->layers;
     bench_case timed = case_of(&work, how->name, how->run);

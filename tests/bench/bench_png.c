@@ -3,7 +3,6 @@
 #include "common/encode.h"
 
 #include <ecotone/maths.h>
-#include <ecotone/noise.h>
 #include <stdlib.h>
 
 #define STB_IMAGE_WRITE_STATIC
@@ -78,16 +77,7 @@ static void encode_stock(void *context) {
 /* Shaded hills in bands of colour, above a smooth sea. */
 static void paint(job *work, uint64_t seed) {
     static const float bands[][3] = {{40, 90, 150}, {120, 160, 80}, {60, 110, 60}, {150, 140, 120}};
-    double axis[SIDE];
-    for (size_t i = 0; i < SIDE; i++) {
-        axis[i] = (double)i;
-    }
-    eco_noise noise = eco_noise_defaults();
-    noise.stream = seed;
-    noise.wavelength = 1024;
-    noise.octaves = 8;
-    eco_batch batch = eco_batch_grid(SIDE, axis, SIDE, axis);
-    eco_noise_sample(&noise, &batch, work->heights);
+    bench_hills(seed, 1024, SIDE, work->heights);
     for (size_t i = 0; i < PIXELS; i++) {
         float height = work->heights[i];
         float rise = i % SIDE > 0 ? height - work->heights[i - 1] : 0;

@@ -160,9 +160,7 @@ BENCH(script) {
     work->report = eco_report_create();
     work->machine = eco_machine_create();
     work->lua = luaL_newstate();
-    if (!work->arena || !work->report || !work->machine || !work->lua) {
-        bench_fail("out of memory");
-    }
+    bench_need(work->arena && work->report && work->machine && work->lua);
     fill_tile(work);
     load_routine(work, biome);
     measure(bench, "script.biome.compiled", run_compiled, work);

@@ -139,9 +139,7 @@ static void measure_size(survey *self, const eco_value *definition, double share
     bench_reopen(&scene);
     eco_arena *arena = eco_arena_create();
     self->uses = arena ? eco_world_stages(scene.world, arena) : NULL;
-    if (!self->uses) {
-        bench_fail("out of memory");
-    }
+    bench_need(self->uses);
     if (uses_wanted_stage(self)) {
         eco_area all = eco_world_describe(scene.world)->area;
         double side = METRES * sqrt(share);

@@ -7,32 +7,49 @@
 #include <stdlib.h>
 
 enum { USUAL_PIXELS = 1024, USUAL_METRES = 2000, ENDLESS_METRES = 16384 };
+/* Where the larger size is more ground, the smaller is the mean of this many squares across and
+ * down it, so that both are the same country. */
+enum { SPREAD = 3 };
 
 typedef struct job {
     bench_world scene;
-    size_t side; /* in pixels */
+    size_t side;   /* in pixels */
+    size_t across; /* 1 for the whole area, or SPREAD for tenths of it */
     eco_color *picture;
     size_t tree_count;
     bool even; /* its trees cover it evenly, so that ten times the ground is ten times the trees */
 } job;
 
+static eco_area part_of(const job *work, size_t part) {
+    eco_area all = work->scene.area;
+    size_t row = part / SPREAD;
+    return work->across == 1
+               ? all
+               : (eco_area){floor(all.x + all.width * (double)(part % SPREAD) / SPREAD),
+                            floor(all.z + all.depth * (double)row / SPREAD), all.width / sqrt(10),
+                            all.depth / sqrt(10)};
+}
+
 static void draw(void *context) {
     job *work = context;
-    eco_world_sample_grid(work->scene.world, &(eco_grid){work->scene.area, work->side, work->side},
-                          1, &(const char *){"map"}, &(void *){work->picture},
-                          &work->scene.listener);
+    for (size_t part = 0; part < work->across * work->across; part++) {
+        eco_world_sample_grid(
+            work->scene.world, &(eco_grid){part_of(work, part), work->side, work->side}, 1,
+            &(const char *){"map"}, &(void *){work->picture}, &work->scene.listener);
+    }
 }
 
 static void scatter(void *context) {
     job *work = context;
-    eco_arena *arena = eco_arena_create();
-    if (!arena) {
-        bench_fail("out of memory");
+    work->tree_count = 0;
+    for (size_t part = 0; part < work->across * work->across; part++) {
+        eco_arena *arena = eco_arena_create();
+        bench_need(arena);
+        work->tree_count += eco_world_shapes(work->scene.world, "trees", part_of(work, part), arena,
+                                             &work->scene.listener)
+                                ->count;
+        eco_arena_destroy(arena);
     }
-    work->tree_count =
-        eco_world_shapes(work->scene.world, "trees", work->scene.area, arena, &work->scene.listener)
-            ->count;
-    eco_arena_destroy(arena);
 }
 
 /* The case's name if it is wanted, else NULL. It opens the world and chooses an area: its own, or
@@ -65,46 +82,51 @@ static void measure_start(bench_run *bench, job *work, size_t sites) {
 }
 
 /* A world with regions gets finer pixels, and any other more ground. */
-static void measure_map(bench_run *bench, job *work, double scale) {
+static void measure_map(bench_run *bench, job *work, bool large) {
     const char *name = begin(bench, work, "map");
     if (!name) {
         return;
     }
     const eco_world_info *info = eco_world_describe(work->scene.world);
-    if (!info->bounded && info->region_size == 0) {
-        work->scene.area.width *= scale;
-        work->scene.area.depth *= scale;
+    bool widens = !info->bounded && info->region_size == 0;
+    if (widens) {
+        work->scene.area.width *= sqrt(10);
+        work->scene.area.depth *= sqrt(10);
     }
-    work->side = (size_t)(USUAL_PIXELS * scale);
+    work->across = widens && !large ? SPREAD : 1;
+    work->side = (size_t)(USUAL_PIXELS * sqrt(large ? 10 : 1));
     size_t pixels = work->side * work->side;
     work->picture = bench_allocate(pixels, sizeof *work->picture);
     bench_measure(bench, &(bench_case){name, work->side, (double)pixels, "pixel", draw,
-                                       bench_simulate, work});
+                                       bench_simulate, work, work->across * work->across});
     free(work->picture);
 }
 
-static void measure_trees(bench_run *bench, job *work, double scale) {
+static void measure_trees(bench_run *bench, job *work, bool large) {
     const char *name = begin(bench, work, "trees");
     if (!name) {
         return;
     }
-    double side = floor(USUAL_METRES * scale);
-    work->scene.area = bench_land(work->scene.world, work->scene.area, side, &work->scene.listener);
-    bench_case timed = {name,           (size_t)side, side * side / 1e4, "hectare", scatter,
-                        bench_simulate, work};
+    work->scene.area = bench_land(work->scene.world, work->scene.area, USUAL_METRES * sqrt(10),
+                                  &work->scene.listener);
+    work->across = large ? 1 : SPREAD;
+    double side = part_of(work, 0).width;
+    bench_case timed = {
+        name, (size_t)round(side),        side * side / 1e4, "hectare", scatter, bench_simulate,
+        work, work->across * work->across};
     if (work->even) {
         scatter(work);
-        timed.units = (double)work->tree_count;
+        timed.units = (double)work->tree_count / (double)timed.parts;
         timed.unit = "tree";
     }
     bench_measure(bench, &timed);
 }
 
 static void measure_both_sizes(bench_run *bench, job *work) {
-    measure_map(bench, work, 1);
-    measure_map(bench, work, sqrt(10));
-    measure_trees(bench, work, 1);
-    measure_trees(bench, work, sqrt(10));
+    measure_map(bench, work, false);
+    measure_map(bench, work, true);
+    measure_trees(bench, work, false);
+    measure_trees(bench, work, true);
 }
 
 static void measure_shipped(bench_run *bench, const eco_value *definition) {
@@ -156,8 +178,8 @@ static void measure_mod(bench_run *bench, size_t biomes) {
     if (biomes == 1) {
         measure_both_sizes(bench, &work);
     } else {
-        measure_map(bench, &work, 1);
-        measure_trees(bench, &work, 1);
+        measure_map(bench, &work, false);
+        measure_trees(bench, &work, false);
     }
     eco_world_close(work.scene.world);
 }

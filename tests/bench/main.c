@@ -3,6 +3,7 @@
 #include "run.h"
 
 #include <ecotone/hash.h>
+#include <ecotone/noise.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
@@ -18,6 +19,9 @@ enum { USUAL_RUNS = 5, MAX_RUNS = 1000, ALIGNMENT = 64 };
  * peer or with threads, whose ratios are targets, get more. */
 #define SECONDS_A_RUN 0.2
 #define SECONDS_A_COMPARED_RUN 0.6
+/* Below these seconds it gets a second run in any case. A virtual machine can take longer to find
+ * the first its memory than the work takes. */
+#define LONGEST_REPEATED 5
 
 static const char usage[] =
     "usage: ecotone-bench [OPTION]... [FILTER]...\n"
@@ -50,19 +54,36 @@ void bench_fail(const char *format, ...) {
     exit(1);
 }
 
-void *bench_allocate(size_t count, size_t size) {
-    size_t bytes = 0;
-    void *memory = NULL;
-    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&memory, ALIGNMENT, bytes)) {
+void bench_need(bool present) {
+    if (!present) {
         bench_fail("out of memory");
     }
+}
+
+void *bench_allocate(size_t count, size_t size) {
+    size_t bytes = 0;
+    bench_need(!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX - ALIGNMENT);
+    void *memory = aligned_alloc(ALIGNMENT, (bytes / ALIGNMENT + 1) * ALIGNMENT);
+    bench_need(memory);
     return memset(memory, 0, bytes);
 }
 
-static void *present(void *memory) {
-    if (!memory) {
-        bench_fail("out of memory");
+void bench_hills(uint64_t seed, double wavelength, size_t side, float *out) {
+    double *axis = bench_allocate(side, sizeof *axis);
+    for (size_t i = 0; i < side; i++) {
+        axis[i] = (double)i;
     }
+    eco_noise noise = eco_noise_defaults();
+    noise.stream = seed;
+    noise.wavelength = wavelength;
+    noise.octaves = 8;
+    eco_batch batch = eco_batch_grid(side, axis, side, axis);
+    eco_noise_sample(&noise, &batch, out);
+    free(axis);
+}
+
+void *bench_present(void *memory) {
+    bench_need(memory);
     return memory;
 }
 
@@ -71,13 +92,13 @@ char *bench_format(bench_run *bench, const char *format, ...) {
     va_start(arguments, format);
     char *text = eco_arena_vformat(bench->arena, format, arguments);
     va_end(arguments);
-    return present(text);
+    return bench_present(text);
 }
 
 void bench_gap(bench_run *bench, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = present(eco_arena_vformat(bench->arena, format, arguments));
+    const char *text = bench_present(eco_arena_vformat(bench->arena, format, arguments));
     va_end(arguments);
     fprintf(stderr, "ecotone-bench: error: %s\n", text);
     bench->gaps = bench_format(bench, "%s- Not timed: %s.\n", bench->gaps, text);
@@ -117,7 +138,9 @@ static double best_seconds(const bench_case *work, long runs) {
     double end =
         bench_now(false) + (double)runs * (compared ? SECONDS_A_COMPARED_RUN : SECONDS_A_RUN);
     double best = INFINITY;
-    for (long i = 0; i < runs && (i == 0 || bench_now(false) < end); i++) {
+    for (long i = 0;
+         i < runs && (i == 0 || (i == 1 && best < LONGEST_REPEATED) || bench_now(false) < end);
+         i++) {
         if (work->prepare) {
             work->prepare(work->context);
         }
@@ -130,8 +153,8 @@ static double best_seconds(const bench_case *work, long runs) {
 
 static void add_result(bench_run *bench, bench_result result) {
     result.area = bench->area;
-    bench->results =
-        present(eco_arena_grow(bench->arena, bench->results, bench->result_count, sizeof result));
+    bench->results = bench_present(
+        eco_arena_grow(bench->arena, bench->results, bench->result_count, sizeof result));
     bench->results[bench->result_count++] = result;
 }
 
@@ -180,7 +203,7 @@ double bench_measure(bench_run *bench, const bench_case *work) {
     if (!bench_wants(bench, work->name)) {
         return 0;
     }
-    double seconds = best_seconds(work, bench->runs);
+    double seconds = best_seconds(work, bench->runs) / fmax((double)work->parts, 1);
     bench_record(bench, work, seconds);
     const char *path = work->peer ? find_peer(bench, work->peer) : NULL;
     if (path) {
@@ -274,8 +297,8 @@ int main(int count, char **arguments) {
     }
     bench.filters = arguments + optind;
     bench.filter_count = count - optind;
-    bench.arena = present(eco_arena_create());
-    bench.report = present(eco_report_create_log(fail_on_error, NULL));
+    bench.arena = bench_present(eco_arena_create());
+    bench.report = bench_present(eco_report_create_log(fail_on_error, NULL));
     if (page && bench.filter_count > 0) {
         bench_fail("--write takes no filter, since a page's figures come from one run");
     }

@@ -194,9 +194,7 @@ static const char *with_section(bench_run *bench, const char *page, const char *
     char *tables = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&tables, &size);
-    if (!out) {
-        bench_fail("out of memory");
-    }
+    bench_need(out);
     print_section(bench, name, out);
     fclose(out);
     page = bench_format(bench, "%.*s%s%s\n%s", (int)(start - page), page, marker, tables, end);
