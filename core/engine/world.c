@@ -43,8 +43,15 @@ static bool check_options(const eco_options *options, eco_report *report) {
 static void check_wiring(const eco_registry *registry, const eco_blueprint *blueprint,
                          const eco_options *options, eco_report *report) {
     eco_plan plan;
+    size_t errors = eco_report_errors(report);
     eco_plan_build(&plan, registry, blueprint, read_seed(options->seed), true, report);
     eco_plan_release(&plan);
+    /* The errors' places may all lie in the world that it extends, where they are no mistake. */
+    if (eco_report_errors(report) > errors && blueprint->scope_count > 1) {
+        eco_report_add(report, ECO_NOTE, ECO_NOWHERE,
+                       "that is in world \"%s\", which extends \"%s\"", blueprint->name,
+                       blueprint->scopes[1]);
+    }
 }
 
 static void check_all(const eco_options *options, eco_report *report) {

@@ -3,7 +3,7 @@
 #ifndef ECO_HYDROLOGY_VECTORS_H
 #define ECO_HYDROLOGY_VECTORS_H
 
-#include "noise/lanes.h"
+#include "base/lanes.h"
 
 /* Reads as many lanes as there is `room` for; the others are 0. */
 ECO_INLINE floats load(const float *values, size_t room) {

@@ -2,7 +2,7 @@
 #ifndef ECO_NOISE_LATTICE_H
 #define ECO_NOISE_LATTICE_H
 
-#include "noise/lanes.h"
+#include "base/lanes.h"
 #include "noise/plan.h"
 
 /* What one cell along each axis adds to a key. Both are odd, so a key's last bit alternates. */

@@ -1,5 +1,5 @@
 /* Noise at positions that two further noises have moved. On a grid those two take the fast path. */
-#include "noise/lanes.h"
+#include "base/lanes.h"
 #include "noise/plan.h"
 
 #include <ecotone/hash.h>

@@ -27,7 +27,7 @@ static const char *name_problem(const eco_shelf *shelf, const char *name) {
                                                          : NULL;
 }
 
-void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_entry entry) {
+void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_pair entry) {
     const char *problem = name_problem(shelf, entry.key);
     if (problem) {
         eco_loader_error(loader, entry.place, "%s: \"%.200s\" cannot be used: a name %s",
@@ -57,7 +57,7 @@ static bool expect_map(eco_loader *loader, const eco_raw *node, const char *subj
 }
 
 /* The shelf for an entry whose key should be a kind, and whose value a map by name. */
-static eco_shelf *shelf_for(eco_loader *loader, const eco_entry *entry) {
+static eco_shelf *shelf_for(eco_loader *loader, const eco_pair *entry) {
     const eco_registry *registry = loader->registry;
     eco_shelf *shelf = eco_shelf_named(registry, entry->key);
     if (shelf) {
@@ -88,7 +88,7 @@ bool eco_add_document(eco_loader *loader, const eco_raw *document) {
     }
     bool whole = true;
     for (size_t i = 0; i < document->count; i++) {
-        const eco_entry *entry = &document->entries[i];
+        const eco_pair *entry = &document->entries[i];
         if (strcmp(entry->key, "patch") == 0) {
             eco_add_patch(loader, entry->node);
             continue;
@@ -200,7 +200,7 @@ const char *eco_unknown_name(eco_loader *loader, const eco_shelf *shelf, const c
 
 static void hand_out_patches(eco_loader *loader, const eco_shelf *shelf, const eco_raw *patches) {
     for (size_t i = 0; i < patches->count; i++) {
-        const eco_entry *patch = &patches->entries[i];
+        const eco_pair *patch = &patches->entries[i];
         eco_definition *target = eco_definition_named(shelf, NULL, patch->key);
         if (target) {
             ECO_PUSH(loader, loader->scratch, target->patches, target->patch_count, *patch);
@@ -260,9 +260,9 @@ eco_definition *eco_find_parent(const eco_shelf *shelf, const eco_definition *ch
 static eco_raw *extended_name(const eco_definition *definition) {
     eco_raw *name = eco_raw_get(definition->written.node, "extends");
     for (size_t i = 0; i < definition->patch_count + definition->setting_count; i++) {
-        const eco_entry *change = i < definition->patch_count
-                                      ? &definition->patches[i]
-                                      : &definition->settings[i - definition->patch_count];
+        const eco_pair *change = i < definition->patch_count
+                                     ? &definition->patches[i]
+                                     : &definition->settings[i - definition->patch_count];
         eco_raw *other = eco_raw_get(change->node, "extends");
         name = other ? other : name;
     }
@@ -322,9 +322,9 @@ static eco_raw *without_removed_stages(eco_loader *loader, const eco_definition 
     return kept == changes ? world : eco_raw_with(loader, world, "stages", kept);
 }
 
-static eco_entry inherit(eco_loader *loader, const eco_shelf *shelf, eco_definition *definition,
-                         eco_part part, const eco_path *path, int depth) {
-    eco_entry own = definition->written;
+static eco_pair inherit(eco_loader *loader, const eco_shelf *shelf, eco_definition *definition,
+                        eco_part part, const eco_path *path, int depth) {
+    eco_pair own = definition->written;
     eco_raw *name = extended_name(definition);
     if (!name) {
         return own;
@@ -350,7 +350,7 @@ static eco_entry inherit(eco_loader *loader, const eco_shelf *shelf, eco_definit
 
 /* A mod may add parameters to a world, but a setting can only change those that it has. */
 static bool sets_known_params(eco_loader *loader, const eco_definition *world,
-                              const eco_raw *merged, const eco_entry *setting) {
+                              const eco_raw *merged, const eco_pair *setting) {
     const eco_raw *known = eco_raw_get(merged, "params");
     const eco_raw *given = eco_raw_get(setting->node, "params");
     for (size_t i = 0; eco_raw_is(given, ECO_FORM_MAP) && i < given->count; i++) {
@@ -382,14 +382,14 @@ static void merge_definition(eco_loader *loader, const eco_shelf *shelf, eco_def
     }
     eco_path kind = {.key = shelf->kind.name};
     eco_path path = {&kind, definition->name};
-    eco_entry merged = inherit(loader, shelf, definition, part, &path, depth);
+    eco_pair merged = inherit(loader, shelf, definition, part, &path, depth);
     loader->reached = definition->written.place;
     if (definition->patch_count > 0) {
         merged =
             eco_merge(loader, merged, definition->patches, definition->patch_count, part, &path);
     }
     for (size_t i = 0; i < definition->setting_count && merged.node; i++) {
-        const eco_entry *setting = &definition->settings[i];
+        const eco_pair *setting = &definition->settings[i];
         if (part != ECO_PART_WORLD || sets_known_params(loader, definition, merged.node, setting)) {
             merged = eco_merge(loader, merged, setting, 1, part, &path);
         }

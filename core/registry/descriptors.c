@@ -52,7 +52,7 @@ static const char *shape_problem(const eco_param *param) {
 static void inspect_default(inspection *check, const eco_param *param, const char *name) {
     eco_raw *node = eco_read_yaml_value(check->loader, param->fallback, check->place, NULL);
     eco_fitting fitting = {check->loader, .trial = true, .early = true};
-    if (!eco_fit(fitting, (eco_entry){name, check->place, node}, param)) {
+    if (!eco_fit(fitting, (eco_pair){name, check->place, node}, param)) {
         flaw(check, "parameter", name,
              eco_loader_format(check->loader, "has the default %s, which does not fit it",
                                param->fallback));

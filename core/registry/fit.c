@@ -8,7 +8,7 @@ enum { DEEPEST = 4 * ECO_MAX_NESTING };
 
 static const eco_param anything = {.type = ECO_ANY};
 
-static eco_value *fit_within(eco_fitting fitting, eco_entry entry, size_t index,
+static eco_value *fit_within(eco_fitting fitting, eco_pair entry, size_t index,
                              const eco_param *param) {
     eco_path path = {fitting.path, entry.key, index};
     fitting.path = &path;
@@ -53,7 +53,7 @@ static eco_value *fit_list(eco_fitting fitting, eco_raw *node, const eco_param *
     }
     value->items = items;
     if (lone) {
-        items[0] = eco_fit(fitting, (eco_entry){NULL, node->place, node}, param->item);
+        items[0] = eco_fit(fitting, (eco_pair){NULL, node->place, node}, param->item);
         return items[0] ? value : NULL;
     }
     bool fits = true;
@@ -65,7 +65,7 @@ static eco_value *fit_list(eco_fitting fitting, eco_raw *node, const eco_param *
 }
 
 /* Whether a mistake in an entry's key is to be reported; it will not be again. */
-static bool blame_key(eco_fitting fitting, const eco_entry *entry) {
+static bool blame_key(eco_fitting fitting, const eco_pair *entry) {
     bool fresh = !fitting.trial && !entry->node->key_blamed;
     entry->node->key_blamed = entry->node->key_blamed || fresh;
     return fresh;
@@ -83,7 +83,7 @@ static eco_value *fit_map(eco_fitting fitting, eco_raw *node, const eco_param *p
     }
     bool fits = true;
     for (size_t i = 0; i < node->count; i++) {
-        const eco_entry *entry = &node->entries[i];
+        const eco_pair *entry = &node->entries[i];
         if (entry->node->form == ECO_FORM_NULL) {
             if (!fitting.partial && blame_key(fitting, entry)) {
                 eco_loader_error(loader, entry->place, "%s has no \"%.200s\" to remove%s",
@@ -111,7 +111,7 @@ static eco_guess guess_field(const eco_param *fields, const char *typed) {
     return guess;
 }
 
-static void report_unknown_key(eco_fitting fitting, const eco_entry *entry,
+static void report_unknown_key(eco_fitting fitting, const eco_pair *entry,
                                const eco_param *fields) {
     eco_loader *loader = fitting.loader;
     if (!blame_key(fitting, entry) || !eco_loader_heard(loader)) {
@@ -136,7 +136,7 @@ static void report_unknown_key(eco_fitting fitting, const eco_entry *entry,
 }
 
 /* Unless the key is there but misspelt, which has its own message. */
-static void report_missing_key(eco_fitting fitting, eco_entry record, const eco_param *fields,
+static void report_missing_key(eco_fitting fitting, eco_pair record, const eco_param *fields,
                                const eco_param *field) {
     eco_loader *loader = fitting.loader;
     if (fitting.trial || fitting.partial) {
@@ -161,7 +161,7 @@ static eco_value *fit_default(eco_fitting fitting, const eco_raw *record, const 
         eco_read_yaml_value(fitting.loader, field->fallback, record->place, record->source);
     fitting.defaulted = true;
     fitting.params = NULL;
-    return fit_within(fitting, (eco_entry){field->name, record->place, node}, 0, field);
+    return fit_within(fitting, (eco_pair){field->name, record->place, node}, 0, field);
 }
 
 static int compare_keys(const void *a, const void *b) {
@@ -181,7 +181,7 @@ static eco_raw *name_positions(eco_fitting fitting, eco_raw *list, const eco_par
         return &fitting.loader->wrong;
     }
     for (size_t i = 0; i < list->count; i++) {
-        eco_entry entry = list->entries[i];
+        eco_pair entry = list->entries[i];
         entry.key = param->fields[i].name;
         eco_raw_append(fitting.loader, map, entry);
     }
@@ -189,7 +189,7 @@ static eco_raw *name_positions(eco_fitting fitting, eco_raw *list, const eco_par
     return map;
 }
 
-static eco_value *fit_record(eco_fitting fitting, eco_entry entry, const eco_param *param,
+static eco_value *fit_record(eco_fitting fitting, eco_pair entry, const eco_param *param,
                              eco_value *value) {
     if (entry.node->form == ECO_FORM_LIST && param->flags & ECO_POSITIONAL) {
         entry.node = name_positions(fitting, entry.node, param);
@@ -211,7 +211,7 @@ static eco_value *fit_record(eco_fitting fitting, eco_entry entry, const eco_par
         }
     }
     for (const eco_param *field = param->fields; field && field->name; field++) {
-        const eco_entry *given = eco_raw_entry(node, field->name);
+        const eco_pair *given = eco_raw_entry(node, field->name);
         const eco_value *item = NULL;
         if (given && given->node->form != ECO_FORM_NULL) {
             item = fit_within(fitting, *given, 0, field);
@@ -233,7 +233,7 @@ static eco_value *fit_record(eco_fitting fitting, eco_entry entry, const eco_par
     return value;
 }
 
-eco_value *eco_fit_definition(eco_fitting fitting, eco_entry entry, const eco_shelf *shelf) {
+eco_value *eco_fit_definition(eco_fitting fitting, eco_pair entry, const eco_shelf *shelf) {
     eco_report *report = fitting.loader->report;
     eco_param record = {.type = ECO_RECORD, .fields = shelf->kind.fields};
     eco_value *value = eco_fit(fitting, entry, &record);
@@ -247,7 +247,7 @@ eco_value *eco_fit_definition(eco_fitting fitting, eco_entry entry, const eco_sh
     return eco_report_errors(report) == errors ? value : NULL;
 }
 
-static eco_value *fit_in_place(eco_fitting fitting, eco_entry entry, const eco_param *param,
+static eco_value *fit_in_place(eco_fitting fitting, eco_pair entry, const eco_param *param,
                                eco_value *value) {
     eco_loader *loader = fitting.loader;
     const eco_shelf *shelf = eco_shelf_named(loader->registry, param->kind);
@@ -298,7 +298,7 @@ static bool resembles(const eco_raw *node, const eco_param *param) {
     }
 }
 
-static eco_value *fit_either(eco_fitting fitting, eco_entry entry, const eco_param *param) {
+static eco_value *fit_either(eco_fitting fitting, eco_pair entry, const eco_param *param) {
     eco_fitting trial = fitting;
     trial.trial = true;
     for (const eco_param *field = param->fields; field->name; field++) {
@@ -320,7 +320,7 @@ static bool is_param_name(const eco_raw *node) {
            !strchr(node->text, ' ');
 }
 
-static eco_value *fit_param(eco_fitting fitting, eco_entry entry, const eco_param *param) {
+static eco_value *fit_param(eco_fitting fitting, eco_pair entry, const eco_param *param) {
     const char *name = entry.node->text + 1;
     eco_raw *given = eco_declared_default(eco_raw_get(fitting.params, name));
     if (!given) {
@@ -336,7 +336,7 @@ static eco_value *fit_param(eco_fitting fitting, eco_entry entry, const eco_para
     return eco_fit(fitting, entry, param);
 }
 
-eco_value *eco_fit(eco_fitting fitting, eco_entry entry, const eco_param *param) {
+eco_value *eco_fit(eco_fitting fitting, eco_pair entry, const eco_param *param) {
     eco_raw *node = entry.node;
     if (node->form == ECO_FORM_WRONG) {
         return NULL;
@@ -400,7 +400,7 @@ void eco_check_definition(eco_loader *loader, const eco_shelf *shelf, eco_defini
     }
     eco_path path[2];
     eco_fitting fitting = eco_definition_fitting(loader, shelf, definition, path);
-    eco_entry entry = {definition->name, definition->written.place, definition->merged};
+    eco_pair entry = {definition->name, definition->written.place, definition->merged};
     definition->value = eco_fit_definition(fitting, entry, shelf);
     definition->state = ECO_CHECKED;
     loader->open_checks--;

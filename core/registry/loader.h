@@ -34,12 +34,12 @@ typedef struct eco_definition {
     bool removed;
 
     /* The rest is valid only while loading. */
-    eco_entry written;
+    eco_pair written;
     size_t order; /* of reading */
     size_t patch_count;
-    eco_entry *patches; /* in the order of their mods */
+    eco_pair *patches; /* in the order of their mods */
     size_t setting_count;
-    eco_entry *settings;
+    eco_pair *settings;
     const struct eco_definition *scope; /* the world that it is scoped to, or NULL */
     struct eco_definition *parent;
     int generation;
@@ -209,7 +209,7 @@ void eco_read_settings(eco_loader *loader, const eco_sources *sources);
 
 /* ---- definitions.c --------------------------------------------------------------------------- */
 
-void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_entry entry);
+void eco_add_definition(eco_loader *loader, eco_shelf *shelf, eco_pair entry);
 /* A map from kinds to their definitions, and from "patch" to patches. False if some were lost. */
 bool eco_add_document(eco_loader *loader, const eco_raw *document);
 void eco_add_patch(eco_loader *loader, eco_raw *patch);
@@ -244,13 +244,13 @@ typedef enum eco_part {
 
 /* Applies changes, which are in the order of their mods, to `base`. The node of `base` is NULL if
  * there is none yet, and that of the result if it is removed. */
-eco_entry eco_merge(eco_loader *loader, eco_entry base, const eco_entry *changes, size_t count,
-                    eco_part part, const eco_path *path);
+eco_pair eco_merge(eco_loader *loader, eco_pair base, const eco_pair *changes, size_t count,
+                   eco_part part, const eco_path *path);
 /* The child merged over its parent, and placed where the child is. */
-eco_raw *eco_extend(eco_loader *loader, const eco_raw *parent, eco_entry child, eco_part part,
+eco_raw *eco_extend(eco_loader *loader, const eco_raw *parent, eco_pair child, eco_part part,
                     const eco_path *path);
 /* As eco_merge, for a list of stages, and changes that are maps by stage name. */
-eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_entry *changes,
+eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_pair *changes,
                             size_t count, const eco_path *path);
 /* What a stage line is called: its `name`, or else its `use`, or else NULL. */
 const char *eco_line_name(const eco_raw *line);
@@ -270,9 +270,9 @@ typedef struct eco_fitting {
 } eco_fitting;
 
 /* The value of an entry as `param` types it, or NULL after reporting each mistake. */
-eco_value *eco_fit(eco_fitting fitting, eco_entry entry, const eco_param *param);
+eco_value *eco_fit(eco_fitting fitting, eco_pair entry, const eco_param *param);
 /* The same for a whole definition, with the kind's own checks. */
-eco_value *eco_fit_definition(eco_fitting fitting, eco_entry entry, const eco_shelf *shelf);
+eco_value *eco_fit_definition(eco_fitting fitting, eco_pair entry, const eco_shelf *shelf);
 /* Reports a mistake in `node` after its path, unless that has been done. Returns NULL. */
 eco_value *eco_misfit(eco_fitting fitting, eco_raw *node, const char *format, ...) ECO_PRINTF(3, 4);
 /* "a number". */

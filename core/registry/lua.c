@@ -13,7 +13,7 @@ enum { MOST_STEPS = 500000000, MOST_SECONDS = 60 };
 /* A call such as `biome "bog"`, which a table must follow. */
 typedef struct heading {
     eco_shelf *shelf;
-    eco_entry entry;
+    eco_pair entry;
     bool used;
 } heading;
 
@@ -83,13 +83,13 @@ static const char *write_number(eco_loader *loader, double number) {
 static void read_field(cursor at, eco_raw *table, const char *key, size_t index) {
     char item[32];
     (void)snprintf(item, sizeof item, "#%zu", index + 1);
-    const eco_entry *written = eco_raw_entry(at.outline, key ? key : item);
+    const eco_pair *written = eco_raw_entry(at.outline, key ? key : item);
     eco_path path = {at.path, key, index};
     at.path = &path;
     at.place = written ? written->place : at.place;
     at.outline = written ? written->node : NULL;
     at.depth++;
-    eco_raw_append(at.run->loader, table, (eco_entry){key, at.place, read_value(at)});
+    eco_raw_append(at.run->loader, table, (eco_pair){key, at.place, read_value(at)});
     lua_pop(at.lua, 1);
 }
 
@@ -196,7 +196,7 @@ static int define(script *run, lua_State *lua, heading *head) {
     }
     eco_path outer = {.key = kind->name};
     eco_path path = {&outer, head->entry.key};
-    eco_entry entry = head->entry;
+    eco_pair entry = head->entry;
     entry.node = read_argument(run, lua, entry.place, &path);
     eco_add_definition(run->loader, head->shelf, entry);
     return 0;

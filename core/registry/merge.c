@@ -8,11 +8,11 @@
 #include <string.h>
 
 typedef struct keyed_change {
-    eco_entry entry;
+    eco_pair entry;
     size_t order;
 } keyed_change;
 
-static const eco_mod *mod_of(eco_entry change) {
+static const eco_mod *mod_of(eco_pair change) {
     return change.node->source ? change.node->source->mod : NULL;
 }
 
@@ -48,7 +48,7 @@ static bool agree(const eco_raw *a, const eco_raw *b) {
     return a->form != ECO_FORM_SCALAR || same_scalar(a->text, b->text);
 }
 
-static void report_conflict(eco_loader *loader, eco_entry later, eco_entry earlier,
+static void report_conflict(eco_loader *loader, eco_pair later, eco_pair earlier,
                             const eco_path *path) {
     const char *cure = "keep one of them";
     if (mod_of(later) != mod_of(earlier)) {
@@ -61,7 +61,7 @@ static void report_conflict(eco_loader *loader, eco_entry later, eco_entry earli
                      eco_path_text(loader, path), eco_loader_cite(loader, earlier.place), cure);
 }
 
-static bool is_overridden(eco_entry change, const eco_entry *winners, size_t count) {
+static bool is_overridden(eco_pair change, const eco_pair *winners, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (eco_mod_overrides(mod_of(winners[i]), mod_of(change))) {
             return true;
@@ -71,8 +71,8 @@ static bool is_overridden(eco_entry change, const eco_entry *winners, size_t cou
 }
 
 /* Collects, one a mod, the changes that replace the whole value and that no other overrides. */
-static size_t find_winners(eco_loader *loader, const eco_entry *changes, size_t count,
-                           eco_entry *winners, const eco_path *path) {
+static size_t find_winners(eco_loader *loader, const eco_pair *changes, size_t count,
+                           eco_pair *winners, const eco_path *path) {
     size_t found = 0;
     for (size_t i = count; i-- > 0;) {
         if (changes[i].node->form == ECO_FORM_MAP || is_overridden(changes[i], winners, found)) {
@@ -89,8 +89,8 @@ static size_t find_winners(eco_loader *loader, const eco_entry *changes, size_t 
 }
 
 /* Collects the maps that still apply once the winners have replaced the value. */
-static size_t find_maps(eco_loader *loader, const eco_entry *changes, size_t count,
-                        const eco_entry *winners, size_t winner_count, eco_entry *maps,
+static size_t find_maps(eco_loader *loader, const eco_pair *changes, size_t count,
+                        const eco_pair *winners, size_t winner_count, eco_pair *maps,
                         const eco_path *path) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
@@ -126,7 +126,7 @@ static eco_part part_within(eco_part part, const char *key) {
 }
 
 /* `season: winter` is short for `season: {default: winter}`, so it keeps the choices. */
-static eco_entry spell_out(eco_loader *loader, eco_entry entry, eco_part part) {
+static eco_pair spell_out(eco_loader *loader, eco_pair entry, eco_part part) {
     if (part == ECO_PART_PARAM &&
         (eco_raw_is(entry.node, ECO_FORM_SCALAR) || eco_raw_is(entry.node, ECO_FORM_LIST))) {
         entry.node = eco_raw_wrap(loader, "default", entry.node);
@@ -142,14 +142,14 @@ static int compare_changes(const void *first, const void *second) {
 }
 
 /* The entries of all the maps, by key and then in the maps' order. */
-static eco_entry *gather(eco_loader *loader, const eco_entry *maps, size_t count, eco_part part,
-                         size_t *total) {
+static eco_pair *gather(eco_loader *loader, const eco_pair *maps, size_t count, eco_part part,
+                        size_t *total) {
     *total = 0;
     for (size_t i = 0; i < count; i++) {
         *total += maps[i].node->count;
     }
     keyed_change *keyed = ECO_SCRATCH(loader, keyed_change, *total);
-    eco_entry *entries = ECO_SCRATCH(loader, eco_entry, *total);
+    eco_pair *entries = ECO_SCRATCH(loader, eco_pair, *total);
     if (!keyed || !entries) {
         return NULL;
     }
@@ -166,11 +166,11 @@ static eco_entry *gather(eco_loader *loader, const eco_entry *maps, size_t count
     return entries;
 }
 
-static eco_raw *merge_maps(eco_loader *loader, const eco_raw *base, const eco_entry *maps,
+static eco_raw *merge_maps(eco_loader *loader, const eco_raw *base, const eco_pair *maps,
                            size_t count, eco_part part, const eco_path *path) {
     size_t total = 0;
-    eco_entry *changes = gather(loader, maps, count, part, &total);
-    eco_entry *merged = ECO_SCRATCH(loader, eco_entry, base->count + total);
+    eco_pair *changes = gather(loader, maps, count, part, &total);
+    eco_pair *merged = ECO_SCRATCH(loader, eco_pair, base->count + total);
     if (!changes || !merged) {
         return &loader->wrong;
     }
@@ -186,8 +186,7 @@ static eco_raw *merge_maps(eco_loader *loader, const eco_raw *base, const eco_en
         }
         bool present = old < base->count && strcmp(base->entries[old].key, key) == 0;
         eco_part inner = part_within(part, key);
-        eco_entry before =
-            present ? spell_out(loader, base->entries[old++], inner) : (eco_entry){0};
+        eco_pair before = present ? spell_out(loader, base->entries[old++], inner) : (eco_pair){0};
         eco_path deeper = {path, key};
         merged[kept] = eco_merge(loader, before, changes + first, end - first, inner, &deeper);
         kept += merged[kept].node != NULL;
@@ -199,7 +198,7 @@ static eco_raw *merge_maps(eco_loader *loader, const eco_raw *base, const eco_en
 }
 
 /* A change of `use` drops the parameters that were meant for the stage before it. */
-static eco_raw *drop_old_with(eco_loader *loader, eco_raw *line, eco_entry *maps, size_t count) {
+static eco_raw *drop_old_with(eco_loader *loader, eco_raw *line, eco_pair *maps, size_t count) {
     const char *use = eco_raw_text(line, "use");
     const eco_mod *changer = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -220,8 +219,8 @@ static eco_raw *drop_old_with(eco_loader *loader, eco_raw *line, eco_entry *maps
     return line;
 }
 
-static eco_entry apply_maps(eco_loader *loader, eco_entry base, eco_entry *maps, size_t count,
-                            eco_part part, const eco_path *path) {
+static eco_pair apply_maps(eco_loader *loader, eco_pair base, eco_pair *maps, size_t count,
+                           eco_part part, const eco_path *path) {
     if (eco_raw_is(base.node, ECO_FORM_WRONG)) {
         return base;
     }
@@ -243,8 +242,8 @@ static eco_entry apply_maps(eco_loader *loader, eco_entry base, eco_entry *maps,
     return base;
 }
 
-static eco_entry replace(eco_loader *loader, eco_entry base, eco_entry winner, bool was_given,
-                         const eco_path *path) {
+static eco_pair replace(eco_loader *loader, eco_pair base, eco_pair winner, bool was_given,
+                        const eco_path *path) {
     if (winner.node->form == ECO_FORM_NULL && was_given) {
         winner.node = NULL;
     } else if (winner.node->form == ECO_FORM_BLANK && base.node &&
@@ -257,13 +256,13 @@ static eco_entry replace(eco_loader *loader, eco_entry base, eco_entry winner, b
     return winner;
 }
 
-eco_entry eco_merge(eco_loader *loader, eco_entry base, const eco_entry *changes, size_t count,
-                    eco_part part, const eco_path *path) {
-    eco_entry *winners = ECO_SCRATCH(loader, eco_entry, 2 * count);
+eco_pair eco_merge(eco_loader *loader, eco_pair base, const eco_pair *changes, size_t count,
+                   eco_part part, const eco_path *path) {
+    eco_pair *winners = ECO_SCRATCH(loader, eco_pair, 2 * count);
     if (!winners) {
-        return (eco_entry){"", base.place, &loader->wrong};
+        return (eco_pair){"", base.place, &loader->wrong};
     }
-    eco_entry *maps = winners + count;
+    eco_pair *maps = winners + count;
     size_t winner_count = find_winners(loader, changes, count, winners, path);
     size_t map_count = find_maps(loader, changes, count, winners, winner_count, maps, path);
     if (winner_count > 0) {
@@ -276,12 +275,12 @@ eco_entry eco_merge(eco_loader *loader, eco_entry base, const eco_entry *changes
     return map_count > 0 ? apply_maps(loader, base, maps, map_count, part, path) : base;
 }
 
-eco_raw *eco_extend(eco_loader *loader, const eco_raw *parent, eco_entry child, eco_part part,
+eco_raw *eco_extend(eco_loader *loader, const eco_raw *parent, eco_pair child, eco_part part,
                     const eco_path *path) {
     if (parent->form != ECO_FORM_MAP || child.node->form != ECO_FORM_MAP) {
         return child.node;
     }
-    eco_entry base = child;
+    eco_pair base = child;
     base.node = eco_raw_like(loader, child.node, ECO_FORM_MAP, parent->entries, parent->count);
     return eco_merge(loader, base, &child, 1, part, path).node;
 }

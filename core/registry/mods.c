@@ -72,7 +72,7 @@ static void read_manifest(eco_loader *loader, eco_mod *mod, const char *name) {
         eco_raw *node = eco_read_yaml(loader, text, file.shown, NULL);
         eco_path path = {.key = name};
         eco_fitting fitting = {loader, &path};
-        mod->manifest = eco_fit(fitting, (eco_entry){NULL, node->place, node}, &manifest_schema);
+        mod->manifest = eco_fit(fitting, (eco_pair){NULL, node->place, node}, &manifest_schema);
     }
     if (!mod->manifest) {
         eco_loader_unread(loader, (eco_bytes){0});

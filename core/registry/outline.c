@@ -166,7 +166,7 @@ static eco_raw *scan_table(scanner *scan) {
     size_t items = 0;
     advance(scan);
     while (scan->current.type != END && !is_among(scan->current, "}")) {
-        eco_entry entry = {.place = {scan->file, scan->current.line, 0}};
+        eco_pair entry = {.place = {scan->file, scan->current.line, 0}};
         entry.key = skip_key(scan);
         entry.key = entry.key ? entry.key : eco_loader_format(loader, "#%zu", ++items);
         entry.node = is_among(scan->current, "{") ? scan_table(scan) : &loader->wrong;

@@ -11,7 +11,7 @@ typedef struct pipeline {
     const eco_raw *lines; /* and after them */
     bool *placed;         /* for each of `lines` */
     size_t mover_count;
-    const eco_entry **movers; /* the lines that say where they go, in order of name */
+    const eco_pair **movers; /* the lines that say where they go, in order of name */
     eco_raw *list;
 } pipeline;
 
@@ -26,7 +26,7 @@ static eco_raw *position_of(const eco_raw *line) {
 }
 
 /* Each line gets its name written out, so that a change of `use` keeps it. */
-static void append_line(pipeline *stages, const eco_entry *entry) {
+static void append_line(pipeline *stages, const eco_pair *entry) {
     eco_loader *loader = stages->loader;
     eco_raw *line = entry->node;
     stages->placed[entry - stages->lines->entries] = true;
@@ -37,14 +37,14 @@ static void append_line(pipeline *stages, const eco_entry *entry) {
         eco_raw *name = eco_raw_scalar(loader, entry->key, entry->place, line->source);
         line = eco_raw_with(loader, line, "name", name);
     }
-    eco_raw_append(loader, stages->list, (eco_entry){NULL, entry->place, line});
+    eco_raw_append(loader, stages->list, (eco_pair){NULL, entry->place, line});
 }
 
-static void place_around(pipeline *stages, const char *name, const eco_entry *entry);
+static void place_around(pipeline *stages, const char *name, const eco_pair *entry);
 
 static void place_movers(pipeline *stages, const char *side, const char *name) {
     for (size_t i = 0; i < stages->mover_count; i++) {
-        const eco_entry *mover = stages->movers[i];
+        const eco_pair *mover = stages->movers[i];
         const char *anchor = eco_raw_text(mover->node, side);
         bool *placed = &stages->placed[mover - stages->lines->entries];
         if (anchor && !*placed && strcmp(anchor, name) == 0) {
@@ -54,7 +54,7 @@ static void place_movers(pipeline *stages, const char *side, const char *name) {
     }
 }
 
-static void place_around(pipeline *stages, const char *name, const eco_entry *entry) {
+static void place_around(pipeline *stages, const char *name, const eco_pair *entry) {
     place_movers(stages, "before", name);
     if (entry) {
         append_line(stages, entry);
@@ -62,7 +62,7 @@ static void place_around(pipeline *stages, const char *name, const eco_entry *en
     place_movers(stages, "after", name);
 }
 
-static void report_stray(const pipeline *stages, const eco_entry *entry) {
+static void report_stray(const pipeline *stages, const eco_pair *entry) {
     eco_loader *loader = stages->loader;
     const char *path = eco_path_text(loader, stages->path);
     const eco_raw *position = position_of(entry->node);
@@ -89,8 +89,8 @@ static void report_stray(const pipeline *stages, const eco_entry *entry) {
 
 /* Whether following "after" and "before" from a line leads back to it, and it has the first name
  * on the way. */
-static bool leads_circle(const pipeline *stages, const eco_entry *entry) {
-    const eco_entry *at = entry;
+static bool leads_circle(const pipeline *stages, const eco_pair *entry) {
+    const eco_pair *at = entry;
     for (size_t step = 0; at && at >= entry && step < stages->mover_count; step++) {
         const eco_raw *position = position_of(at->node);
         at = position ? eco_raw_entry(stages->lines, position->text) : NULL;
@@ -105,7 +105,7 @@ static bool leads_circle(const pipeline *stages, const eco_entry *entry) {
 static void report_strays(pipeline *stages) {
     eco_loader *loader = stages->loader;
     for (size_t i = 0; i < stages->lines->count; i++) {
-        const eco_entry *entry = &stages->lines->entries[i];
+        const eco_pair *entry = &stages->lines->entries[i];
         if (eco_raw_get(entry->node, "after") && eco_raw_get(entry->node, "before")) {
             eco_loader_error(loader, entry->place,
                              "%s.%s has both \"after\" and \"before\": keep one",
@@ -121,7 +121,7 @@ static void report_strays(pipeline *stages) {
             report_stray(stages, entry);
         }
         /* At the top, since the stages below may read what it was to write. */
-        eco_entry wrong = {NULL, entry->place, &loader->wrong};
+        eco_pair wrong = {NULL, entry->place, &loader->wrong};
         eco_raw *list = stages->list;
         eco_raw_append(loader, list, wrong);
         if (!loader->exhausted) {
@@ -136,7 +136,7 @@ static void report_strays(pipeline *stages) {
 static eco_raw *lines_by_name(eco_loader *loader, const eco_raw *list, bool *named) {
     eco_raw *map = eco_raw_like(loader, list, ECO_FORM_MAP, NULL, 0);
     for (size_t i = 0; i < list->count; i++) {
-        eco_entry entry = list->entries[i];
+        eco_pair entry = list->entries[i];
         entry.key = eco_line_name(entry.node);
         named[i] = entry.key != NULL;
         for (size_t j = 0; j < map->count && named[i]; j++) {
@@ -153,7 +153,7 @@ static eco_raw *lines_by_name(eco_loader *loader, const eco_raw *list, bool *nam
 static void put_in_order(pipeline *stages, const eco_raw *list, const bool *named) {
     eco_loader *loader = stages->loader;
     for (size_t i = 0; i < stages->lines->count; i++) {
-        const eco_entry *entry = &stages->lines->entries[i];
+        const eco_pair *entry = &stages->lines->entries[i];
         if (position_of(entry->node)) {
             ECO_PUSH(loader, loader->scratch, stages->movers, stages->mover_count, entry);
         }
@@ -164,7 +164,7 @@ static void put_in_order(pipeline *stages, const eco_raw *list, const bool *name
             continue;
         }
         const char *name = eco_line_name(list->entries[i].node);
-        const eco_entry *entry = eco_raw_entry(stages->lines, name);
+        const eco_pair *entry = eco_raw_entry(stages->lines, name);
         if (!entry || !position_of(entry->node)) {
             place_around(stages, name, entry);
         }
@@ -172,13 +172,13 @@ static void put_in_order(pipeline *stages, const eco_raw *list, const bool *name
     report_strays(stages);
 }
 
-eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_entry *changes,
+eco_raw *eco_merge_pipeline(eco_loader *loader, eco_raw *list, const eco_pair *changes,
                             size_t count, const eco_path *path) {
     bool *named = ECO_SCRATCH(loader, bool, list->count);
     if (!named || list->count > ECO_MAX_STAGES) {
         return list;
     }
-    eco_entry old = {"stages", list->place, lines_by_name(loader, list, named)};
+    eco_pair old = {"stages", list->place, lines_by_name(loader, list, named)};
     pipeline stages = {loader, path, old.node};
     stages.lines = eco_merge(loader, old, changes, count, ECO_PART_LINES, path).node;
     if (stages.lines->count > ECO_MAX_STAGES) {

@@ -32,7 +32,7 @@ eco_raw *eco_raw_scalar(eco_loader *loader, const char *text, eco_place place,
     return node;
 }
 
-eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, eco_entry *entries,
+eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, eco_pair *entries,
                       size_t count) {
     eco_raw *node = eco_raw_create(loader, form, model->place, model->source);
     if (!loader->exhausted) {
@@ -45,12 +45,12 @@ eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, e
 
 eco_raw *eco_raw_wrap(eco_loader *loader, const char *key, eco_raw *node) {
     eco_raw *map = eco_raw_like(loader, node, ECO_FORM_MAP, NULL, 0);
-    eco_raw_append(loader, map, (eco_entry){key, node->place, node});
+    eco_raw_append(loader, map, (eco_pair){key, node->place, node});
     return map;
 }
 
 eco_raw *eco_raw_with(eco_loader *loader, const eco_raw *map, const char *key, eco_raw *node) {
-    eco_entry *entries = ECO_SCRATCH(loader, eco_entry, map->count + 1);
+    eco_pair *entries = ECO_SCRATCH(loader, eco_pair, map->count + 1);
     if (!entries) {
         return &loader->wrong;
     }
@@ -61,7 +61,7 @@ eco_raw *eco_raw_with(eco_loader *loader, const eco_raw *map, const char *key, e
     }
     bool present = next < map->count && strcmp(map->entries[next].key, key) == 0;
     if (node) {
-        entries[count++] = (eco_entry){key, present ? map->entries[next].place : node->place, node};
+        entries[count++] = (eco_pair){key, present ? map->entries[next].place : node->place, node};
     }
     for (next += present; next < map->count; next++) {
         entries[count++] = map->entries[next];
@@ -69,13 +69,13 @@ eco_raw *eco_raw_with(eco_loader *loader, const eco_raw *map, const char *key, e
     return eco_raw_like(loader, map, ECO_FORM_MAP, entries, count);
 }
 
-void eco_raw_append(eco_loader *loader, eco_raw *node, eco_entry entry) {
+void eco_raw_append(eco_loader *loader, eco_raw *node, eco_pair entry) {
     ECO_PUSH(loader, loader->scratch, node->entries, node->count, entry);
 }
 
 static int compare_entries(const void *first, const void *second) {
-    const eco_entry *a = first;
-    const eco_entry *b = second;
+    const eco_pair *a = first;
+    const eco_pair *b = second;
     int order = strcmp(a->key, b->key);
     order = order ? order : a->place.line - b->place.line;
     return order ? order : a->place.column - b->place.column;
@@ -85,7 +85,7 @@ bool eco_raw_sort(eco_loader *loader, eco_raw *map) {
     eco_sort(map->entries, map->count, sizeof *map->entries, compare_entries);
     size_t kept = 0;
     for (size_t i = 0; i < map->count; i++) {
-        eco_entry entry = map->entries[i];
+        eco_pair entry = map->entries[i];
         if (kept == 0 || strcmp(map->entries[kept - 1].key, entry.key) != 0) {
             map->entries[kept++] = entry;
             continue;
@@ -101,10 +101,10 @@ bool eco_raw_sort(eco_loader *loader, eco_raw *map) {
 }
 
 static int compare_key(const void *key, const void *entry) {
-    return strcmp(key, ((const eco_entry *)entry)->key);
+    return strcmp(key, ((const eco_pair *)entry)->key);
 }
 
-const eco_entry *eco_raw_entry(const eco_raw *map, const char *key) {
+const eco_pair *eco_raw_entry(const eco_raw *map, const char *key) {
     if (!eco_raw_is(map, ECO_FORM_MAP) || map->count == 0) {
         return NULL;
     }
@@ -112,7 +112,7 @@ const eco_entry *eco_raw_entry(const eco_raw *map, const char *key) {
 }
 
 eco_raw *eco_raw_get(const eco_raw *map, const char *key) {
-    const eco_entry *entry = eco_raw_entry(map, key);
+    const eco_pair *entry = eco_raw_entry(map, key);
     return entry ? entry->node : NULL;
 }
 

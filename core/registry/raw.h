@@ -29,11 +29,11 @@ typedef enum eco_form {
 
 typedef struct eco_raw eco_raw;
 
-typedef struct eco_entry {
+typedef struct eco_pair {
     const char *key; /* NULL in a list */
     eco_place place; /* of the key */
     eco_raw *node;
-} eco_entry;
+} eco_pair;
 
 struct eco_raw {
     eco_form form;
@@ -42,7 +42,7 @@ struct eco_raw {
     const char *text;
     const eco_function *function;
     size_t count;
-    eco_entry *entries; /* a map's are sorted by key */
+    eco_pair *entries;  /* a map's are sorted by key */
     bool from_lua;      /* where {} is both a map and a list */
     bool decimal_comma; /* a list in which a comma stands between two digits */
     /* A node that is reached again, through `extends` or an alias, is not reported again. */
@@ -66,7 +66,7 @@ eco_raw *eco_raw_create(eco_loader *loader, eco_form form, eco_place place,
 eco_raw *eco_raw_scalar(eco_loader *loader, const char *text, eco_place place,
                         const eco_source *source);
 /* A node with the origin of `model`, which takes over `entries` as they are. */
-eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, eco_entry *entries,
+eco_raw *eco_raw_like(eco_loader *loader, const eco_raw *model, eco_form form, eco_pair *entries,
                       size_t count);
 /* A map with the origin of `node`, which holds it alone. */
 eco_raw *eco_raw_wrap(eco_loader *loader, const char *key, eco_raw *node);
@@ -74,12 +74,12 @@ eco_raw *eco_raw_wrap(eco_loader *loader, const char *key, eco_raw *node);
 eco_raw *eco_raw_with(eco_loader *loader, const eco_raw *map, const char *key, eco_raw *node);
 
 /* Adds an entry to a map or list that is being built. */
-void eco_raw_append(eco_loader *loader, eco_raw *node, eco_entry entry);
+void eco_raw_append(eco_loader *loader, eco_raw *node, eco_pair entry);
 /* Ends the building of a map. Reports each key that it has twice, and returns false if any. */
 bool eco_raw_sort(eco_loader *loader, eco_raw *map);
 
 /* NULL unless `map`, which may be NULL, is a map with that key. */
-const eco_entry *eco_raw_entry(const eco_raw *map, const char *key);
+const eco_pair *eco_raw_entry(const eco_raw *map, const char *key);
 eco_raw *eco_raw_get(const eco_raw *map, const char *key);
 /* The same, if it is a scalar. */
 const char *eco_raw_text(const eco_raw *map, const char *key);

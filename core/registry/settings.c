@@ -25,7 +25,7 @@ static eco_raw *nest(const setting *given, const char *path, int depth) {
 
 static void apply(const setting *given, eco_definition *target, const char *path) {
     eco_loader *loader = given->loader;
-    eco_entry patch = {target->name, given->place, path ? nest(given, path, 0) : given->value};
+    eco_pair patch = {target->name, given->place, path ? nest(given, path, 0) : given->value};
     if (patch.node) {
         ECO_PUSH(loader, loader->scratch, target->settings, target->setting_count, patch);
     }

@@ -118,7 +118,7 @@ static bool declare(eco_fitting fitting, eco_raw *written, const eco_value *decl
     eco_raw *node = eco_declared_default(written);
     fitting.params = NULL;
     return !node || (!param->range && !param->choices) ||
-           eco_fit(fitting, (eco_entry){param->name, node->place, node}, param);
+           eco_fit(fitting, (eco_pair){param->name, node->place, node}, param);
 }
 
 const eco_param *eco_declare_params(eco_fitting fitting, const eco_raw *written,
@@ -192,7 +192,7 @@ static void find_export_defaults(eco_loader *loader, eco_offer *offer) {
     eco_fitting fitting = {loader, &path, .partial = true};
     eco_param record = {.type = ECO_RECORD, .fields = offer->provider.entry.stage->params};
     eco_raw *nothing = eco_raw_create(loader, ECO_FORM_MAP, place, NULL);
-    offer->defaults = eco_fit(fitting, (eco_entry){"with", place, nothing}, &record);
+    offer->defaults = eco_fit(fitting, (eco_pair){"with", place, nothing}, &record);
 }
 
 void eco_close_stages(eco_loader *loader) {

@@ -56,9 +56,9 @@ static const eco_provider *find_provider(eco_fitting fitting, eco_raw *use) {
     return NULL;
 }
 
-static const eco_value *fit_with(eco_fitting fitting, eco_entry line, const eco_stage *stage) {
-    const eco_entry *given = eco_raw_entry(line.node, "with");
-    eco_entry with = {"with", line.place, NULL};
+static const eco_value *fit_with(eco_fitting fitting, eco_pair line, const eco_stage *stage) {
+    const eco_pair *given = eco_raw_entry(line.node, "with");
+    eco_pair with = {"with", line.place, NULL};
     if (given && given->node->form != ECO_FORM_NULL) {
         with = *given;
     } else {
@@ -81,12 +81,12 @@ static bool lacks_position(eco_fitting fitting, const eco_raw *line, const char 
 }
 
 /* Fills `use` as far as the line allows, and returns the line's value if it has no mistake. */
-static eco_value *fit_line(eco_fitting fitting, eco_entry line, const eco_param *fields,
+static eco_value *fit_line(eco_fitting fitting, eco_pair line, const eco_param *fields,
                            eco_use *use) {
     eco_loader *loader = fitting.loader;
     const char *name = line.key ? line.key : eco_line_name(line.node);
     *use = (eco_use){.name = name ? name : "", .place = line.place};
-    eco_entry head = line;
+    eco_pair head = line;
     if (eco_raw_get(line.node, "with")) {
         head.node = eco_raw_with(loader, line.node, "with", NULL);
     }
@@ -141,7 +141,7 @@ static eco_raw *pipeline_of(eco_fitting fitting, eco_raw *stages) {
 }
 
 /* Fills the blueprint's uses, and returns their values if none has a mistake. */
-static eco_value *fit_pipeline(eco_fitting fitting, eco_entry stages, eco_blueprint *blueprint) {
+static eco_value *fit_pipeline(eco_fitting fitting, eco_pair stages, eco_blueprint *blueprint) {
     eco_loader *loader = fitting.loader;
     eco_path outer = {fitting.path, "stages"};
     fitting.path = &outer;
@@ -155,7 +155,7 @@ static eco_value *fit_pipeline(eco_fitting fitting, eco_entry stages, eco_bluepr
     }
     bool sound = true;
     for (size_t i = 0; i < count; i++) {
-        eco_entry line = list->entries[i];
+        eco_pair line = list->entries[i];
         eco_path path = {&outer, eco_line_name(line.node), i};
         fitting.path = &path;
         lines[i] = fit_line(fitting, line, eco_line_fields, &uses[i]);
@@ -242,15 +242,15 @@ static void check_world(const world_check *check, eco_definition *definition) {
     rest.partial = definition->orphan ||
                    (definition->parent &&
                     !check->blueprints[definition->parent - check->shelf->definitions].name);
-    const eco_entry *stages = eco_raw_entry(definition->merged, "stages");
-    eco_entry head = {definition->name, definition->written.place, definition->merged};
+    const eco_pair *stages = eco_raw_entry(definition->merged, "stages");
+    eco_pair head = {definition->name, definition->written.place, definition->merged};
     if (stages) {
         eco_raw *none = eco_raw_like(loader, stages->node, ECO_FORM_LIST, NULL, 0);
         head.node = eco_raw_with(loader, head.node, "stages", none);
     }
     /* Parameters come before the exports that use them, so that a wrong one gets its choices. */
     const eco_raw *exports = eco_raw_get(definition->merged, "exports");
-    eco_entry bare = head;
+    eco_pair bare = head;
     if (exports) {
         eco_raw *none = eco_raw_like(loader, exports, ECO_FORM_MAP, NULL, 0);
         bare.node = eco_raw_with(loader, head.node, "exports", none);
@@ -274,7 +274,7 @@ static void check_defaults(world_check *check) {
         eco_path path[2];
         eco_fitting fitting = eco_definition_fitting(loader, shelf, definition, path);
         fitting.partial = definition->orphan;
-        eco_entry line = {definition->name, definition->written.place, definition->merged};
+        eco_pair line = {definition->name, definition->written.place, definition->merged};
         eco_use use;
         definition->value = fit_line(fitting, line, shelf->kind.fields, &use);
         definition->state = ECO_CHECKED;

@@ -266,7 +266,7 @@ static eco_raw *read_list(reader *yaml, int depth) {
     while (advance(yaml) && yaml->event.type != YAML_SEQUENCE_END_EVENT) {
         list->decimal_comma = list->decimal_comma || follows_comma(yaml, item);
         item = read_node(yaml, depth + 1);
-        eco_raw_append(yaml->loader, list, (eco_entry){NULL, item->place, item});
+        eco_raw_append(yaml->loader, list, (eco_pair){NULL, item->place, item});
     }
     return list;
 }
@@ -318,11 +318,11 @@ static eco_raw *read_map(reader *yaml, int depth) {
                              before->text, key->text);
             before->form = ECO_FORM_WRONG;
         } else if (key->form != ECO_FORM_WRONG) {
-            eco_raw_append(loader, map, (eco_entry){key->text, key->place, value});
+            eco_raw_append(loader, map, (eco_pair){key->text, key->place, value});
         }
     }
     yaml->lossy = !eco_raw_sort(loader, map) || yaml->lossy;
-    const eco_entry *merge = eco_raw_entry(map, "<<");
+    const eco_pair *merge = eco_raw_entry(map, "<<");
     if (merge && !yaml->failed) {
         eco_raw *own = eco_raw_create(loader, ECO_FORM_MAP, map->place, yaml->source);
         for (size_t i = 0; i < map->count; i++) {

@@ -37,7 +37,7 @@ void eco_descend(eco_compiler *compiler) {
     }
 }
 
-static eco_node result_of(eco_compiler *compiler, const eco_path *path, eco_symbol symbol) {
+static eco_term_id result_of(eco_compiler *compiler, const eco_branch *path, eco_symbol symbol) {
     if (symbol->kind == ECO_SYMBOL_NUMBER || symbol->kind == ECO_SYMBOL_TRUTH) {
         return symbol->node;
     }
@@ -49,12 +49,12 @@ static eco_node result_of(eco_compiler *compiler, const eco_path *path, eco_symb
     }
     eco_spend(compiler, 1);
     eco_descend(compiler);
-    const eco_path *yes = eco_path_where(compiler, path, symbol->node);
-    const eco_path *no = eco_path_where(compiler, path, eco_not(compiler, symbol->node));
-    eco_node first = yes ? result_of(compiler, yes, symbol->yes) : ECO_ZERO;
-    eco_node second = no ? result_of(compiler, no, symbol->no) : first;
+    const eco_branch *yes = eco_path_where(compiler, path, symbol->node);
+    const eco_branch *no = eco_path_where(compiler, path, eco_not(compiler, symbol->node));
+    eco_term_id first = yes ? result_of(compiler, yes, symbol->yes) : ECO_ZERO;
+    eco_term_id second = no ? result_of(compiler, no, symbol->no) : first;
     compiler->depth--;
-    return eco_node_select(compiler, symbol->node, yes ? first : second, second);
+    return eco_term_select(compiler, symbol->node, yes ? first : second, second);
 }
 
 static eco_outcome *reverse(eco_outcome *outcomes) {
@@ -69,7 +69,7 @@ static eco_outcome *reverse(eco_outcome *outcomes) {
 }
 
 static void translate(eco_compiler *compiler) {
-    static const eco_path everywhere = {NULL, 0, ECO_ALWAYS, ECO_ALWAYS};
+    static const eco_branch everywhere = {NULL, 0, ECO_ALWAYS, ECO_ALWAYS};
     static const eco_symbol_data site = {ECO_SYMBOL_SITE};
     eco_routine *routine = compiler->routine;
     eco_constant(compiler, 0);
@@ -79,14 +79,14 @@ static void translate(eco_compiler *compiler) {
     eco_outcome *outcomes =
         reverse(eco_trace_call(compiler, &everywhere, function, (eco_symbols){2, arguments}));
 
-    eco_node results[ECO_MAX_RESULTS] = {0};
-    const eco_path *joined = NULL;
+    eco_term_id results[ECO_MAX_RESULTS] = {0};
+    const eco_branch *joined = NULL;
     for (const eco_outcome *outcome = outcomes; outcome; outcome = outcome->next) {
-        eco_node selector = ECO_ALWAYS;
+        eco_term_id selector = ECO_ALWAYS;
         joined = joined ? eco_path_join(compiler, outcome->path, joined, &selector) : outcome->path;
         for (int i = 0; i < (int)routine->binding.result_count; i++) {
-            eco_node result = result_of(compiler, outcome->path, eco_item(outcome->results, i));
-            results[i] = eco_node_select(compiler, selector, result, results[i]);
+            eco_term_id result = result_of(compiler, outcome->path, eco_item(outcome->results, i));
+            results[i] = eco_term_select(compiler, selector, result, results[i]);
         }
     }
     routine->program = eco_schedule(compiler, results);

@@ -13,13 +13,13 @@
 #include <setjmp.h>
 
 /* An index into the graph. A node's operands come before it. */
-typedef int eco_node;
+typedef int eco_term_id;
 
 enum { ECO_ZERO, ECO_ONE, ECO_NEVER = ECO_ZERO, ECO_ALWAYS = ECO_ONE };
 
 typedef struct eco_term {
     eco_operation operation;
-    eco_node operands[ECO_OPERANDS]; /* ECO_ZERO where unused */
+    eco_term_id operands[ECO_OPERANDS]; /* ECO_ZERO where unused */
     double constant;
     size_t index; /* these two as in eco_step */
     const eco_datum *table;
@@ -41,10 +41,10 @@ typedef struct eco_compiler {
     int term_count;
     eco_term *terms;
     size_t bucket_count;
-    eco_node *buckets; /* a hash table of nodes plus 1 */
+    eco_term_id *buckets; /* a hash table of nodes plus 1 */
     size_t pattern_count;
     eco_pattern patterns[ECO_MAX_PATTERNS];
-    eco_node doubt;
+    eco_term_id doubt;
 } eco_compiler;
 
 /* Gives up, with words that can follow "because". */
@@ -61,37 +61,40 @@ void eco_descend(eco_compiler *compiler);
 /* ---- The graph ------------------------------------------------------------------------------- */
 
 int eco_operand_count(eco_operation operation);
-eco_node eco_intern(eco_compiler *compiler, eco_term term);
-eco_node eco_constant(eco_compiler *compiler, double number);
-bool eco_is_constant(const eco_compiler *compiler, eco_node node, double *number);
-eco_node eco_unary(eco_compiler *compiler, eco_operation operation, eco_node a);
-eco_node eco_binary(eco_compiler *compiler, eco_operation operation, eco_node a, eco_node b);
-eco_node eco_not(eco_compiler *compiler, eco_node a);
-eco_node eco_and(eco_compiler *compiler, eco_node a, eco_node b);
-eco_node eco_or(eco_compiler *compiler, eco_node a, eco_node b);
-eco_node eco_node_select(eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no);
+eco_term_id eco_intern(eco_compiler *compiler, eco_term term);
+eco_term_id eco_constant(eco_compiler *compiler, double number);
+bool eco_is_constant(const eco_compiler *compiler, eco_term_id node, double *number);
+eco_term_id eco_unary(eco_compiler *compiler, eco_operation operation, eco_term_id a);
+eco_term_id eco_binary(eco_compiler *compiler, eco_operation operation, eco_term_id a,
+                       eco_term_id b);
+eco_term_id eco_not(eco_compiler *compiler, eco_term_id a);
+eco_term_id eco_and(eco_compiler *compiler, eco_term_id a, eco_term_id b);
+eco_term_id eco_or(eco_compiler *compiler, eco_term_id a, eco_term_id b);
+eco_term_id eco_term_select(eco_compiler *compiler, eco_term_id condition, eco_term_id yes,
+                            eco_term_id no);
 
-const eco_vector_program *eco_schedule(eco_compiler *compiler, const eco_node *results);
+const eco_vector_program *eco_schedule(eco_compiler *compiler, const eco_term_id *results);
 
 /* The sites that reach some place in the code: those at which every condition from here up holds.
  * The root has no condition. */
-typedef struct eco_path {
-    const struct eco_path *parent;
+typedef struct eco_branch {
+    const struct eco_branch *parent;
     int length;
-    eco_node condition;
-    eco_node whole;
-} eco_path;
+    eco_term_id condition;
+    eco_term_id whole;
+} eco_branch;
 
 /* NULL if no site can be on it. */
-const eco_path *eco_path_where(eco_compiler *compiler, const eco_path *path, eco_node condition);
+const eco_branch *eco_path_where(eco_compiler *compiler, const eco_branch *path,
+                                 eco_term_id condition);
 /* Returns what the two share, and sets `rests` to what each adds to that. */
-const eco_path *eco_path_split(eco_compiler *compiler, const eco_path *first,
-                               const eco_path *second, eco_node rests[2]);
+const eco_branch *eco_path_split(eco_compiler *compiler, const eco_branch *first,
+                                 const eco_branch *second, eco_term_id rests[2]);
 /* Makes one path of two that share no site. `*selector` tells the sites of the first. */
-const eco_path *eco_path_join(eco_compiler *compiler, const eco_path *first, const eco_path *second,
-                              eco_node *selector);
+const eco_branch *eco_path_join(eco_compiler *compiler, const eco_branch *first,
+                                const eco_branch *second, eco_term_id *selector);
 /* Leaves to the interpreter the sites on `path` at which `condition` holds. */
-void eco_doubt(eco_compiler *compiler, const eco_path *path, eco_node condition);
+void eco_doubt(eco_compiler *compiler, const eco_branch *path, eco_term_id condition);
 
 /* ---- Symbols --------------------------------------------------------------------------------- */
 
@@ -117,14 +120,14 @@ typedef struct eco_fresh_entry {
 } eco_fresh_entry;
 
 typedef struct eco_fresh_table {
-    const eco_path *path; /* where it was made */
+    const eco_branch *path; /* where it was made */
     eco_fresh_entry *entries;
 } eco_fresh_table;
 
 typedef struct eco_symbol_data {
     eco_symbol_kind kind;
-    eco_node node;
-    eco_node integer;
+    eco_term_id node;
+    eco_term_id integer;
     double bound;
     eco_datum datum;
     const eco_labels *labels;
@@ -142,14 +145,14 @@ extern const eco_symbol_data eco_nil;
 
 eco_symbol eco_symbol_new(eco_compiler *compiler, eco_symbol_data data);
 eco_symbol eco_symbol_of(eco_compiler *compiler, const eco_datum *datum);
-eco_symbol eco_float(eco_compiler *compiler, eco_node node);
+eco_symbol eco_float(eco_compiler *compiler, eco_term_id node);
 eco_symbol eco_integer(eco_compiler *compiler, int64_t integer);
-eco_symbol eco_truth(eco_compiler *compiler, eco_node node);
+eco_symbol eco_truth(eco_compiler *compiler, eco_term_id node);
 eco_symbol eco_builtin_symbol(eco_compiler *compiler, const char *name);
 /* A number that is an integer where `integer` holds. There it must be small enough, and not -0. */
-eco_symbol eco_checked_number(eco_compiler *compiler, const eco_path *path, eco_node node,
-                              eco_node integer, double bound);
-eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes,
+eco_symbol eco_checked_number(eco_compiler *compiler, const eco_branch *path, eco_term_id node,
+                              eco_term_id integer, double bound);
+eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_term_id condition, eco_symbol yes,
                             eco_symbol no);
 
 bool eco_is_frozen(eco_symbol symbol, eco_datum_kind kind);
@@ -159,23 +162,24 @@ bool eco_is_fixed_integer(const eco_compiler *compiler, eco_symbol symbol, int64
 /* The operands of what follows are never choices. Where Lua would raise an error, the sites of
  * `path` become doubtful, and the result is NULL or false. */
 
-eco_symbol eco_fail(eco_compiler *compiler, const eco_path *path);
-bool eco_expect_number(eco_compiler *compiler, const eco_path *path, eco_symbol symbol);
-eco_node eco_is_true(eco_symbol symbol);
-eco_node eco_equal(eco_compiler *compiler, eco_symbol a, eco_symbol b);
+eco_symbol eco_fail(eco_compiler *compiler, const eco_branch *path);
+bool eco_expect_number(eco_compiler *compiler, const eco_branch *path, eco_symbol symbol);
+eco_term_id eco_is_true(eco_symbol symbol);
+eco_term_id eco_equal(eco_compiler *compiler, eco_symbol a, eco_symbol b);
 /* `opcode` is one from OP_ADD to OP_IDIV. */
-eco_symbol eco_arithmetic(eco_compiler *compiler, const eco_path *path, eco_opcode opcode,
+eco_symbol eco_arithmetic(eco_compiler *compiler, const eco_branch *path, eco_opcode opcode,
                           eco_symbol a, eco_symbol b);
 /* math.fmod, of two numbers. */
-eco_symbol eco_remainder(eco_compiler *compiler, const eco_path *path, eco_symbol a, eco_symbol b);
+eco_symbol eco_remainder(eco_compiler *compiler, const eco_branch *path, eco_symbol a,
+                         eco_symbol b);
 eco_symbol eco_concatenate(eco_compiler *compiler, eco_symbol a, eco_symbol b);
 
 /* As a table's key. False if it varies between sites, or is a table or a function. */
 bool eco_fixed_key(const eco_compiler *compiler, eco_symbol key, eco_datum *datum);
-eco_symbol eco_index(eco_compiler *compiler, const eco_path *path, eco_symbol table,
+eco_symbol eco_index(eco_compiler *compiler, const eco_branch *path, eco_symbol table,
                      eco_symbol key);
 /* `value` may be a choice. */
-bool eco_store(eco_compiler *compiler, const eco_path *path, eco_symbol table, eco_symbol key,
+bool eco_store(eco_compiler *compiler, const eco_branch *path, eco_symbol table, eco_symbol key,
                eco_symbol value);
 int64_t eco_length(eco_compiler *compiler, eco_symbol symbol);
 
@@ -187,19 +191,19 @@ typedef struct eco_symbols {
 
 /* Nil past the last. */
 eco_symbol eco_item(eco_symbols list, int index);
-bool eco_call_builtin(eco_compiler *compiler, const eco_path *path, const char *name,
+bool eco_call_builtin(eco_compiler *compiler, const eco_branch *path, const char *name,
                       eco_symbols arguments, eco_symbols *results);
 
 /* One way in which a call returns. */
 typedef struct eco_outcome {
-    const eco_path *path;
+    const eco_branch *path;
     eco_symbols results;
     struct eco_outcome *next;
 } eco_outcome;
 
 /* The outcomes of a call, in the order of the code. The arguments of a Lua function may be
  * choices. */
-eco_outcome *eco_trace_call(eco_compiler *compiler, const eco_path *path, eco_symbol callee,
+eco_outcome *eco_trace_call(eco_compiler *compiler, const eco_branch *path, eco_symbol callee,
                             eco_symbols arguments);
 
 #endif

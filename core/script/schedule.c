@@ -22,8 +22,8 @@ typedef struct scheduler {
 } scheduler;
 
 /* Makes one operation of a select and the comparison that decides it, if it is one. */
-static bool fuse(const eco_compiler *compiler, eco_node condition, eco_node yes, eco_node no,
-                 eco_term *fused) {
+static bool fuse(const eco_compiler *compiler, eco_term_id condition, eco_term_id yes,
+                 eco_term_id no, eco_term *fused) {
     const eco_term *test = &compiler->terms[condition];
     if (test->operation == DO_NOT) {
         return fuse(compiler, test->operands[0], no, yes, fused);
@@ -38,7 +38,7 @@ static bool fuse(const eco_compiler *compiler, eco_node condition, eco_node yes,
 
 /* Takes comparisons and negations into the operation that uses them, which saves their steps. */
 static eco_term lower(const eco_compiler *compiler, eco_term term) {
-    const eco_node *operands = term.operands;
+    const eco_term_id *operands = term.operands;
     if (term.operation == DO_SELECT) {
         fuse(compiler, operands[0], operands[1], operands[2], &term);
     }
@@ -134,7 +134,7 @@ static entry *next_operand(const scheduler *self, const eco_term *term) {
     return best;
 }
 
-static int place(scheduler *self, eco_node root) {
+static int place(scheduler *self, eco_term_id root) {
     entry **stack = ECO_NEW(self->compiler, entry *, self->entries[root].height + 1);
     int count = !self->entries[root].placed;
     stack[0] = &self->entries[root];
@@ -152,7 +152,7 @@ static int place(scheduler *self, eco_node root) {
     return self->entries[root].place;
 }
 
-const eco_vector_program *eco_schedule(eco_compiler *compiler, const eco_node *results) {
+const eco_vector_program *eco_schedule(eco_compiler *compiler, const eco_term_id *results) {
     size_t result_count = compiler->routine->binding.result_count;
     scheduler self = {compiler, ECO_NEW(compiler, entry, compiler->term_count)};
     eco_vector_program *program = eco_compiler_take(compiler, compiler->arena, 1, sizeof *program);

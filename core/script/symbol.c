@@ -15,12 +15,12 @@ eco_symbol eco_symbol_new(eco_compiler *compiler, eco_symbol_data data) {
     return symbol;
 }
 
-static eco_symbol make_number(eco_compiler *compiler, eco_node node, eco_node integer,
+static eco_symbol make_number(eco_compiler *compiler, eco_term_id node, eco_term_id integer,
                               double bound) {
     return eco_symbol_new(compiler, (eco_symbol_data){ECO_SYMBOL_NUMBER, node, integer, bound});
 }
 
-eco_symbol eco_float(eco_compiler *compiler, eco_node node) {
+eco_symbol eco_float(eco_compiler *compiler, eco_term_id node) {
     return make_number(compiler, node, ECO_NEVER, 0);
 }
 
@@ -36,7 +36,7 @@ eco_symbol eco_integer(eco_compiler *compiler, int64_t integer) {
     return make_number(compiler, eco_constant(compiler, number), ECO_ALWAYS, fabs(number));
 }
 
-eco_symbol eco_truth(eco_compiler *compiler, eco_node node) {
+eco_symbol eco_truth(eco_compiler *compiler, eco_term_id node) {
     return eco_symbol_new(compiler, (eco_symbol_data){ECO_SYMBOL_TRUTH, node});
 }
 
@@ -62,16 +62,17 @@ eco_symbol eco_builtin_symbol(eco_compiler *compiler, const char *name) {
     return eco_symbol_of(compiler, &datum);
 }
 
-eco_symbol eco_checked_number(eco_compiler *compiler, const eco_path *path, eco_node node,
-                              eco_node integer, double bound) {
+eco_symbol eco_checked_number(eco_compiler *compiler, const eco_branch *path, eco_term_id node,
+                              eco_term_id integer, double bound) {
     double fixed = 0;
     bound = eco_is_constant(compiler, node, &fixed) ? fabs(fixed) : bound;
     if (integer == ECO_NEVER) {
         return eco_float(compiler, node);
     }
     if (!(bound < ECO_INTEGER_LIMIT)) {
-        eco_node limit = eco_constant(compiler, ECO_INTEGER_LIMIT);
-        eco_node large = eco_and(compiler, integer, eco_binary(compiler, DO_OUTSIDE, node, limit));
+        eco_term_id limit = eco_constant(compiler, ECO_INTEGER_LIMIT);
+        eco_term_id large =
+            eco_and(compiler, integer, eco_binary(compiler, DO_OUTSIDE, node, limit));
         if (large == ECO_ALWAYS) {
             refuse_large_integer(compiler);
         }
@@ -79,7 +80,7 @@ eco_symbol eco_checked_number(eco_compiler *compiler, const eco_path *path, eco_
         bound = ECO_INTEGER_LIMIT - 1;
     }
     /* Adding 0 turns -0 into 0, and changes nothing else. */
-    node = eco_node_select(compiler, integer, eco_binary(compiler, DO_ADD, node, ECO_ZERO), node);
+    node = eco_term_select(compiler, integer, eco_binary(compiler, DO_ADD, node, ECO_ZERO), node);
     return make_number(compiler, node, integer, bound);
 }
 
@@ -103,7 +104,7 @@ eco_symbol eco_item(eco_symbols list, int index) {
 
 /* A symbol as a number at some sites and something else at the others. Either may be NULL. */
 typedef struct parts {
-    eco_node is_number;
+    eco_term_id is_number;
     eco_symbol number;
     eco_symbol other;
 } parts;
@@ -118,14 +119,14 @@ static parts take_apart(eco_symbol symbol) {
     return (parts){ECO_NEVER, NULL, symbol};
 }
 
-static eco_symbol make_choice(eco_compiler *compiler, eco_node condition, eco_symbol yes,
+static eco_symbol make_choice(eco_compiler *compiler, eco_term_id condition, eco_symbol yes,
                               eco_symbol no) {
     return eco_symbol_new(compiler,
                           (eco_symbol_data){ECO_SYMBOL_CHOICE, condition, .yes = yes, .no = no});
 }
 
 /* Both are numbers, or neither is one at any site. */
-static eco_symbol merge_part(eco_compiler *compiler, eco_node condition, eco_symbol yes,
+static eco_symbol merge_part(eco_compiler *compiler, eco_term_id condition, eco_symbol yes,
                              eco_symbol no) {
     if (!yes || !no || yes == no) {
         return yes ? yes : no;
@@ -134,13 +135,13 @@ static eco_symbol merge_part(eco_compiler *compiler, eco_node condition, eco_sym
         (yes->kind != ECO_SYMBOL_NUMBER && yes->kind != ECO_SYMBOL_TRUTH)) {
         return make_choice(compiler, condition, yes, no);
     }
-    eco_symbol_data merged = {yes->kind, eco_node_select(compiler, condition, yes->node, no->node)};
-    merged.integer = eco_node_select(compiler, condition, yes->integer, no->integer);
+    eco_symbol_data merged = {yes->kind, eco_term_select(compiler, condition, yes->node, no->node)};
+    merged.integer = eco_term_select(compiler, condition, yes->integer, no->integer);
     merged.bound = yes->bound > no->bound ? yes->bound : no->bound;
     return eco_symbol_new(compiler, merged);
 }
 
-eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_node condition, eco_symbol yes,
+eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_term_id condition, eco_symbol yes,
                             eco_symbol no) {
     if (condition <= ECO_ALWAYS || yes == no) {
         return condition == ECO_ALWAYS ? yes : no;
@@ -152,13 +153,13 @@ eco_symbol eco_symbol_merge(eco_compiler *compiler, eco_node condition, eco_symb
     if (!number || !other) {
         return number ? number : other;
     }
-    eco_node is_number = eco_node_select(compiler, condition, first.is_number, second.is_number);
+    eco_term_id is_number = eco_term_select(compiler, condition, first.is_number, second.is_number);
     return make_choice(compiler, is_number, number, other);
 }
 
 /* ---- Operators ------------------------------------------------------------------------------- */
 
-eco_symbol eco_fail(eco_compiler *compiler, const eco_path *path) {
+eco_symbol eco_fail(eco_compiler *compiler, const eco_branch *path) {
     eco_doubt(compiler, path, ECO_ALWAYS);
     return NULL;
 }
@@ -167,27 +168,27 @@ static bool is_text(eco_symbol symbol) {
     return symbol->kind == ECO_SYMBOL_LABEL || eco_is_frozen(symbol, ECO_DATUM_STRING);
 }
 
-bool eco_expect_number(eco_compiler *compiler, const eco_path *path, eco_symbol symbol) {
+bool eco_expect_number(eco_compiler *compiler, const eco_branch *path, eco_symbol symbol) {
     if (is_text(symbol)) {
         eco_obstruct(compiler, "it uses a string as a number, or puts strings in order");
     }
     return symbol->kind == ECO_SYMBOL_NUMBER || eco_fail(compiler, path);
 }
 
-eco_node eco_is_true(eco_symbol symbol) {
+eco_term_id eco_is_true(eco_symbol symbol) {
     if (symbol->kind == ECO_SYMBOL_TRUTH) {
         return symbol->node;
     }
     return symbol == &eco_nil ? ECO_NEVER : ECO_ALWAYS;
 }
 
-static eco_node label_is(eco_compiler *compiler, eco_symbol label, const eco_datum *name) {
+static eco_term_id label_is(eco_compiler *compiler, eco_symbol label, const eco_datum *name) {
     int index = memchr(name->text, 0, name->size) ? -1 : eco_label_find(label->labels, name->text);
     return index < 0 ? ECO_NEVER
                      : eco_binary(compiler, DO_EQUAL, label->node, eco_constant(compiler, index));
 }
 
-static eco_node label_equals(eco_compiler *compiler, eco_symbol label, eco_symbol other) {
+static eco_term_id label_equals(eco_compiler *compiler, eco_symbol label, eco_symbol other) {
     if (other->kind != ECO_SYMBOL_LABEL) {
         if (is_text(other) && eco_label_find(label->labels, other->datum.text) < 0) {
             eco_report_no_label(
@@ -197,11 +198,11 @@ static eco_node label_equals(eco_compiler *compiler, eco_symbol label, eco_symbo
         }
         return is_text(other) ? label_is(compiler, label, &other->datum) : ECO_NEVER;
     }
-    eco_node equal = ECO_NEVER;
+    eco_term_id equal = ECO_NEVER;
     for (size_t i = 0; i < other->labels->count; i++) {
         eco_spend(compiler, 1);
         eco_datum name = eco_datum_of_text(other->labels->names[i]);
-        eco_node first = label_is(compiler, label, &name);
+        eco_term_id first = label_is(compiler, label, &name);
         equal = eco_or(compiler, equal, eco_and(compiler, first, label_is(compiler, other, &name)));
     }
     return equal;
@@ -212,7 +213,7 @@ static bool is_function(eco_symbol symbol) {
            eco_is_frozen(symbol, ECO_DATUM_BUILTIN) || eco_is_frozen(symbol, ECO_DATUM_FOREIGN);
 }
 
-eco_node eco_equal(eco_compiler *compiler, eco_symbol a, eco_symbol b) {
+eco_term_id eco_equal(eco_compiler *compiler, eco_symbol a, eco_symbol b) {
     if (a->kind == ECO_SYMBOL_LABEL || b->kind == ECO_SYMBOL_LABEL) {
         return a->kind == ECO_SYMBOL_LABEL ? label_equals(compiler, a, b)
                                            : label_equals(compiler, b, a);
@@ -232,44 +233,47 @@ eco_node eco_equal(eco_compiler *compiler, eco_symbol a, eco_symbol b) {
 }
 
 /* Where both are integers, with those sites doubtful at which the second is 0. */
-static eco_node divides_integers(eco_compiler *compiler, const eco_path *path, eco_symbol a,
-                                 eco_symbol b) {
-    eco_node integer = eco_and(compiler, a->integer, b->integer);
-    eco_node zero = eco_binary(compiler, DO_EQUAL, b->node, ECO_ZERO);
+static eco_term_id divides_integers(eco_compiler *compiler, const eco_branch *path, eco_symbol a,
+                                    eco_symbol b) {
+    eco_term_id integer = eco_and(compiler, a->integer, b->integer);
+    eco_term_id zero = eco_binary(compiler, DO_EQUAL, b->node, ECO_ZERO);
     eco_doubt(compiler, path, eco_and(compiler, integer, zero));
     return integer;
 }
 
 /* A division by a constant 0 leaves no number, but its sites are doubtful already. */
-static eco_symbol quotient_or_rest(eco_compiler *compiler, const eco_path *path, eco_node node,
-                                   eco_node integer, double bound) {
+static eco_symbol quotient_or_rest(eco_compiler *compiler, const eco_branch *path, eco_term_id node,
+                                   eco_term_id integer, double bound) {
     double fixed = 0;
     bool undefined = eco_is_constant(compiler, node, &fixed) && !isfinite(fixed);
     return eco_checked_number(compiler, path, node, undefined ? ECO_NEVER : integer, bound);
 }
 
-eco_symbol eco_remainder(eco_compiler *compiler, const eco_path *path, eco_symbol a, eco_symbol b) {
-    eco_node integer = divides_integers(compiler, path, a, b);
-    eco_node rest = eco_binary(compiler, DO_REMAINDER, a->node, b->node);
+eco_symbol eco_remainder(eco_compiler *compiler, const eco_branch *path, eco_symbol a,
+                         eco_symbol b) {
+    eco_term_id integer = divides_integers(compiler, path, a, b);
+    eco_term_id rest = eco_binary(compiler, DO_REMAINDER, a->node, b->node);
     return quotient_or_rest(compiler, path, rest, integer, b->bound);
 }
 
 /* As fmod, but with the sign of the divisor. */
-static eco_symbol modulo(eco_compiler *compiler, const eco_path *path, eco_symbol a, eco_symbol b) {
+static eco_symbol modulo(eco_compiler *compiler, const eco_branch *path, eco_symbol a,
+                         eco_symbol b) {
     eco_symbol_data result = *eco_remainder(compiler, path, a, b);
-    eco_node pair[] = {result.node, b->node};
-    eco_node opposed = ECO_NEVER;
+    eco_term_id pair[] = {result.node, b->node};
+    eco_term_id opposed = ECO_NEVER;
     for (int i = 0; i < 2; i++) {
-        eco_node below = eco_binary(compiler, DO_LESS, pair[i], ECO_ZERO);
-        eco_node above = eco_binary(compiler, DO_LESS, ECO_ZERO, pair[1 - i]);
+        eco_term_id below = eco_binary(compiler, DO_LESS, pair[i], ECO_ZERO);
+        eco_term_id above = eco_binary(compiler, DO_LESS, ECO_ZERO, pair[1 - i]);
         opposed = eco_or(compiler, opposed, eco_and(compiler, below, above));
     }
-    eco_node moved = eco_binary(compiler, DO_ADD, result.node, b->node);
-    return make_number(compiler, eco_node_select(compiler, opposed, moved, result.node),
+    eco_term_id moved = eco_binary(compiler, DO_ADD, result.node, b->node);
+    return make_number(compiler, eco_term_select(compiler, opposed, moved, result.node),
                        result.integer, b->bound);
 }
 
-static eco_symbol power(eco_compiler *compiler, const eco_path *path, eco_symbol a, eco_symbol b) {
+static eco_symbol power(eco_compiler *compiler, const eco_branch *path, eco_symbol a,
+                        eco_symbol b) {
     bool second_half = b->kind == ECO_SYMBOL_EXPONENT;
     if (!eco_expect_number(compiler, path, second_half ? a : b)) {
         return NULL;
@@ -279,15 +283,15 @@ static eco_symbol power(eco_compiler *compiler, const eco_path *path, eco_symbol
 }
 
 /* No sum or difference of integers is -0, so small ones need no check. */
-static eco_symbol sum(eco_compiler *compiler, const eco_path *path, eco_operation operation,
+static eco_symbol sum(eco_compiler *compiler, const eco_branch *path, eco_operation operation,
                       eco_symbol a, eco_symbol b) {
-    eco_node node = eco_binary(compiler, operation, a->node, b->node);
+    eco_term_id node = eco_binary(compiler, operation, a->node, b->node);
     eco_symbol checked = eco_checked_number(
         compiler, path, node, eco_and(compiler, a->integer, b->integer), a->bound + b->bound);
     return make_number(compiler, node, checked->integer, checked->bound);
 }
 
-eco_symbol eco_arithmetic(eco_compiler *compiler, const eco_path *path, eco_opcode opcode,
+eco_symbol eco_arithmetic(eco_compiler *compiler, const eco_branch *path, eco_opcode opcode,
                           eco_symbol a, eco_symbol b) {
     if (opcode == OP_POW) {
         return power(compiler, path, a, b);
@@ -299,18 +303,18 @@ eco_symbol eco_arithmetic(eco_compiler *compiler, const eco_path *path, eco_opco
         return sum(compiler, path, opcode == OP_ADD ? DO_ADD : DO_SUBTRACT, a, b);
     }
     if (opcode == OP_MUL) {
-        eco_node product = eco_binary(compiler, DO_MULTIPLY, a->node, b->node);
+        eco_term_id product = eco_binary(compiler, DO_MULTIPLY, a->node, b->node);
         return eco_checked_number(compiler, path, product,
                                   eco_and(compiler, a->integer, b->integer), a->bound * b->bound);
     }
     if (opcode == OP_MOD) {
         return modulo(compiler, path, a, b);
     }
-    eco_node quotient = eco_binary(compiler, DO_DIVIDE, a->node, b->node);
+    eco_term_id quotient = eco_binary(compiler, DO_DIVIDE, a->node, b->node);
     if (opcode == OP_DIV) {
         return eco_float(compiler, quotient);
     }
-    eco_node integer = divides_integers(compiler, path, a, b);
+    eco_term_id integer = divides_integers(compiler, path, a, b);
     return quotient_or_rest(compiler, path, eco_unary(compiler, DO_FLOOR, quotient), integer,
                             a->bound);
 }

@@ -5,7 +5,7 @@ enum { MOST_RESULTS = 32 };
 
 typedef struct call {
     eco_compiler *compiler;
-    const eco_path *path;
+    const eco_branch *path;
     eco_symbols arguments;
     eco_operation operation;
     int count; /* of results; -1 where Lua raises an error */
@@ -23,7 +23,7 @@ static void give(call *self, eco_symbol result) {
     }
 }
 
-static void give_float(call *self, eco_node node) {
+static void give_float(call *self, eco_term_id node) {
     give(self, eco_float(self->compiler, node));
 }
 
@@ -35,15 +35,15 @@ static eco_symbol argument(const call *self, int index) {
     return eco_item(self->arguments, index);
 }
 
-static eco_node number(const call *self, int index) {
+static eco_term_id number(const call *self, int index) {
     return argument(self, index)->node;
 }
 
-static eco_node apply(const call *self, eco_operation operation, eco_node a, eco_node b) {
+static eco_term_id apply(const call *self, eco_operation operation, eco_term_id a, eco_term_id b) {
     return eco_binary(self->compiler, operation, a, b);
 }
 
-static eco_node constant(const call *self, double value) {
+static eco_term_id constant(const call *self, double value) {
     return eco_constant(self->compiler, value);
 }
 
@@ -64,16 +64,16 @@ static void call_abs(call *self) {
     give(self, eco_symbol_new(self->compiler, result));
 }
 
-static eco_node round_down(const call *self, eco_node node) {
+static eco_term_id round_down(const call *self, eco_term_id node) {
     return eco_unary(self->compiler, DO_FLOOR, node);
 }
 
-static eco_node round_up(const call *self, eco_node node) {
-    eco_node below = round_down(self, eco_unary(self->compiler, DO_NEGATE, node));
+static eco_term_id round_up(const call *self, eco_term_id node) {
+    eco_term_id below = round_down(self, eco_unary(self->compiler, DO_NEGATE, node));
     return eco_unary(self->compiler, DO_NEGATE, below);
 }
 
-static void give_rounded(call *self, eco_node whole) {
+static void give_rounded(call *self, eco_term_id whole) {
     eco_symbol original = argument(self, 0);
     give(self, original->integer == ECO_ALWAYS
                    ? original
@@ -89,10 +89,10 @@ static void call_ceil(call *self) {
 }
 
 static void call_modf(call *self) {
-    eco_node value = number(self, 0);
-    eco_node negative = apply(self, DO_LESS, value, ECO_ZERO);
-    eco_node up = round_up(self, value);
-    eco_node whole = eco_node_select(self->compiler, negative, up, round_down(self, value));
+    eco_term_id value = number(self, 0);
+    eco_term_id negative = apply(self, DO_LESS, value, ECO_ZERO);
+    eco_term_id up = round_up(self, value);
+    eco_term_id whole = eco_term_select(self->compiler, negative, up, round_down(self, value));
     give_rounded(self, whole);
     give_float(self, apply(self, DO_SUBTRACT, value, whole));
 }
@@ -110,10 +110,11 @@ static void call_extreme(call *self) {
             give(self, NULL);
             return;
         }
-        eco_node better = self->operation == DO_MAX ? apply(self, DO_LESS, best.node, next->node)
-                                                    : apply(self, DO_LESS, next->node, best.node);
+        eco_term_id better = self->operation == DO_MAX
+                                 ? apply(self, DO_LESS, best.node, next->node)
+                                 : apply(self, DO_LESS, next->node, best.node);
         best.node = apply(self, self->operation, best.node, next->node);
-        best.integer = eco_node_select(self->compiler, better, next->integer, best.integer);
+        best.integer = eco_term_select(self->compiler, better, next->integer, best.integer);
         best.bound = next->bound > best.bound ? next->bound : best.bound;
     }
     give(self, eco_symbol_new(self->compiler, best));
@@ -138,22 +139,23 @@ static void call_atan(call *self) {
 }
 
 static void call_log(call *self) {
-    eco_node logarithm = eco_unary(self->compiler, DO_LOG, number(self, 0));
+    eco_term_id logarithm = eco_unary(self->compiler, DO_LOG, number(self, 0));
     if (argument(self, 1) == &eco_nil) {
         give_float(self, logarithm);
     } else if (eco_expect_number(self->compiler, self->path, argument(self, 1))) {
-        eco_node base = number(self, 1);
-        eco_node quotient =
+        eco_term_id base = number(self, 1);
+        eco_term_id quotient =
             apply(self, DO_DIVIDE, logarithm, eco_unary(self->compiler, DO_LOG, base));
-        eco_node whole = round_down(self, apply(self, DO_ADD, quotient, constant(self, 0.5)));
-        eco_node exact = apply(self, DO_EQUAL, apply(self, DO_POW, base, whole), number(self, 0));
-        give_float(self, eco_node_select(self->compiler, exact, whole, quotient));
+        eco_term_id whole = round_down(self, apply(self, DO_ADD, quotient, constant(self, 0.5)));
+        eco_term_id exact =
+            apply(self, DO_EQUAL, apply(self, DO_POW, base, whole), number(self, 0));
+        give_float(self, eco_term_select(self->compiler, exact, whole, quotient));
     } else {
         give(self, NULL);
     }
 }
 
-static eco_node clamp(const call *self, eco_node value, eco_node low, eco_node high) {
+static eco_term_id clamp(const call *self, eco_term_id value, eco_term_id low, eco_term_id high) {
     return apply(self, DO_MIN, apply(self, DO_MAX, value, low), high);
 }
 
@@ -162,17 +164,17 @@ static void call_clamp(call *self) {
 }
 
 static void call_mix(call *self) {
-    eco_node span = apply(self, DO_SUBTRACT, number(self, 1), number(self, 0));
-    eco_node way = apply(self, DO_MULTIPLY, span, number(self, 2));
+    eco_term_id span = apply(self, DO_SUBTRACT, number(self, 1), number(self, 0));
+    eco_term_id way = apply(self, DO_MULTIPLY, span, number(self, 2));
     give_float(self, apply(self, DO_ADD, number(self, 0), way));
 }
 
 static void call_smoothstep(call *self) {
-    eco_node span = apply(self, DO_SUBTRACT, number(self, 1), number(self, 0));
-    eco_node way = apply(self, DO_SUBTRACT, number(self, 2), number(self, 0));
-    eco_node share = clamp(self, apply(self, DO_DIVIDE, way, span), ECO_ZERO, ECO_ONE);
-    eco_node twice = apply(self, DO_ADD, share, share);
-    eco_node bend = apply(self, DO_SUBTRACT, constant(self, 3), twice);
+    eco_term_id span = apply(self, DO_SUBTRACT, number(self, 1), number(self, 0));
+    eco_term_id way = apply(self, DO_SUBTRACT, number(self, 2), number(self, 0));
+    eco_term_id share = clamp(self, apply(self, DO_DIVIDE, way, span), ECO_ZERO, ECO_ONE);
+    eco_term_id twice = apply(self, DO_ADD, share, share);
+    eco_term_id bend = apply(self, DO_SUBTRACT, constant(self, 3), twice);
     give_float(self, apply(self, DO_MULTIPLY, apply(self, DO_MULTIPLY, share, share), bend));
 }
 
@@ -237,7 +239,7 @@ static void give_arguments(call *self, int first) {
 }
 
 static void call_assert(call *self) {
-    eco_node holds = eco_is_true(argument(self, 0));
+    eco_term_id holds = eco_is_true(argument(self, 0));
     eco_doubt(self->compiler, self->path, eco_not(self->compiler, holds));
     give_arguments(self, 0);
 }
@@ -395,7 +397,7 @@ static const struct {
     {"type", call_type},
 };
 
-bool eco_call_builtin(eco_compiler *compiler, const eco_path *path, const char *name,
+bool eco_call_builtin(eco_compiler *compiler, const eco_branch *path, const char *name,
                       eco_symbols arguments, eco_symbols *results) {
     size_t index = 0;
     while (strcmp(builtins[index].name, name) != 0) {

@@ -8,7 +8,7 @@ enum {
     ENTRIES_PER_STEP = 256,
 };
 
-static eco_symbol read_site(eco_compiler *compiler, const eco_path *path, eco_symbol key) {
+static eco_symbol read_site(eco_compiler *compiler, const eco_branch *path, eco_symbol key) {
     if (!eco_is_frozen(key, ECO_DATUM_STRING)) {
         eco_obstruct(compiler, "it reads the site with a key that varies");
     }
@@ -30,7 +30,8 @@ static eco_symbol read_site(eco_compiler *compiler, const eco_path *path, eco_sy
             continue;
         }
         bool field = layer->type != ECO_LABELS;
-        eco_node node = eco_intern(compiler, (eco_term){field ? DO_FIELD : DO_LABELS, .index = i});
+        eco_term_id node =
+            eco_intern(compiler, (eco_term){field ? DO_FIELD : DO_LABELS, .index = i});
         return field ? eco_float(compiler, node)
                      : eco_symbol_new(compiler, (eco_symbol_data){ECO_SYMBOL_LABEL, node,
                                                                   .labels = &layer->labels});
@@ -55,19 +56,19 @@ bool eco_fixed_key(const eco_compiler *compiler, eco_symbol key, eco_datum *datu
     return true;
 }
 
-static eco_node has_kind(eco_compiler *compiler, eco_term look_up, eco_datum_kind kind,
-                         size_t count) {
+static eco_term_id has_kind(eco_compiler *compiler, eco_term look_up, eco_datum_kind kind,
+                            size_t count) {
     if (count == 0 || count == look_up.index) {
         return count == 0 ? ECO_NEVER : ECO_ALWAYS;
     }
     look_up.operation = DO_LOOK_UP_KIND;
-    eco_node found = eco_intern(compiler, look_up);
+    eco_term_id found = eco_intern(compiler, look_up);
     return eco_binary(compiler, DO_EQUAL, found, eco_constant(compiler, kind));
 }
 
 /* entries[index], where that is in range. NULL unless all are numbers or nil. */
 static eco_symbol look_up(eco_compiler *compiler, const eco_datum *entries, size_t count,
-                          eco_node index) {
+                          eco_term_id index) {
     size_t kinds[ECO_DATUM_CLOSURE + 1] = {0};
     double bound = 0;
     eco_spend(compiler, (int)(count / ENTRIES_PER_STEP));
@@ -83,7 +84,7 @@ static eco_symbol look_up(eco_compiler *compiler, const eco_datum *entries, size
     eco_term term = {DO_LOOK_UP, {index}, .index = count, .table = entries};
     eco_symbol_data number = {ECO_SYMBOL_NUMBER, eco_intern(compiler, term), .bound = bound};
     number.integer = has_kind(compiler, term, ECO_DATUM_INTEGER, kinds[ECO_DATUM_INTEGER]);
-    eco_node missing = has_kind(compiler, term, ECO_DATUM_NIL, kinds[ECO_DATUM_NIL]);
+    eco_term_id missing = has_kind(compiler, term, ECO_DATUM_NIL, kinds[ECO_DATUM_NIL]);
     return eco_symbol_merge(compiler, missing, &eco_nil, eco_symbol_new(compiler, number));
 }
 
@@ -114,21 +115,21 @@ static eco_symbol look_up_number(eco_compiler *compiler, const eco_object *table
     if (!is_run(table)) {
         return NULL;
     }
-    eco_node first = eco_constant(compiler, (double)table->keys[0].integer);
-    eco_node last = eco_constant(compiler, (double)table->keys[table->count - 1].integer);
+    eco_term_id first = eco_constant(compiler, (double)table->keys[0].integer);
+    eco_term_id last = eco_constant(compiler, (double)table->keys[table->count - 1].integer);
     eco_symbol found = look_up(compiler, table->values, table->count,
                                eco_binary(compiler, DO_SUBTRACT, key->node, first));
-    eco_node inside = eco_binary(compiler, DO_AT_MOST, first, key->node);
+    eco_term_id inside = eco_binary(compiler, DO_AT_MOST, first, key->node);
     inside = eco_and(compiler, inside, eco_binary(compiler, DO_AT_MOST, key->node, last));
     if (key->integer != ECO_ALWAYS) {
-        eco_node whole = eco_unary(compiler, DO_FLOOR, key->node);
+        eco_term_id whole = eco_unary(compiler, DO_FLOOR, key->node);
         inside = eco_and(compiler, inside, eco_binary(compiler, DO_EQUAL, whole, key->node));
     }
     return found ? eco_symbol_merge(compiler, inside, found, &eco_nil) : NULL;
 }
 
-static eco_symbol read_frozen(eco_compiler *compiler, const eco_path *path, const eco_object *table,
-                              eco_symbol key) {
+static eco_symbol read_frozen(eco_compiler *compiler, const eco_branch *path,
+                              const eco_object *table, eco_symbol key) {
     eco_datum fixed;
     if (eco_fixed_key(compiler, key, &fixed)) {
         const eco_datum *found = eco_table_find(table, &fixed);
@@ -150,14 +151,14 @@ static eco_symbol read_frozen(eco_compiler *compiler, const eco_path *path, cons
     }
     value = &eco_nil;
     for (size_t i = 0; i < table->count; i++) {
-        eco_node equal = eco_equal(compiler, key, eco_symbol_of(compiler, &table->keys[i]));
+        eco_term_id equal = eco_equal(compiler, key, eco_symbol_of(compiler, &table->keys[i]));
         value =
             eco_symbol_merge(compiler, equal, eco_symbol_of(compiler, &table->values[i]), value);
     }
     return value;
 }
 
-eco_symbol eco_index(eco_compiler *compiler, const eco_path *path, eco_symbol table,
+eco_symbol eco_index(eco_compiler *compiler, const eco_branch *path, eco_symbol table,
                      eco_symbol key) {
     if (table->kind == ECO_SYMBOL_SITE) {
         return read_site(compiler, path, key);
@@ -181,7 +182,7 @@ eco_symbol eco_index(eco_compiler *compiler, const eco_path *path, eco_symbol ta
 }
 
 /* All paths share one table, so a store takes effect only at the sites of its own. */
-bool eco_store(eco_compiler *compiler, const eco_path *path, eco_symbol table, eco_symbol key,
+bool eco_store(eco_compiler *compiler, const eco_branch *path, eco_symbol table, eco_symbol key,
                eco_symbol value) {
     if (table->kind != ECO_SYMBOL_TABLE || key == &eco_nil) {
         return eco_fail(compiler, path);
@@ -199,7 +200,7 @@ bool eco_store(eco_compiler *compiler, const eco_path *path, eco_symbol table, e
         *link = ECO_NEW(compiler, eco_fresh_entry, 1);
         **link = (eco_fresh_entry){key, &eco_nil};
     }
-    eco_node rests[2];
+    eco_term_id rests[2];
     eco_path_split(compiler, path, table->table->path, rests);
     (*link)->value = eco_symbol_merge(compiler, rests[0], value, (*link)->value);
     return true;

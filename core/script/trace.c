@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct strand {
-    const eco_path *path;
+    const eco_branch *path;
     int pc;
     int rank; /* twice the place in the code at which it waits */
     int top;  /* after a call or `...` with open results, the register after them; else 0 */
@@ -34,7 +34,7 @@ typedef struct frame {
 
 /* ---- Strands --------------------------------------------------------------------------------- */
 
-static strand *copy_strand(const frame *self, const strand *from, const eco_path *path) {
+static strand *copy_strand(const frame *self, const strand *from, const eco_branch *path) {
     size_t size = sizeof(strand) + (size_t)self->register_count * sizeof(eco_symbol);
     eco_spend(self->compiler, self->register_count / 16);
     strand *copy = eco_compiler_take(self->compiler, self->compiler->scratch, 1, size);
@@ -82,7 +82,7 @@ static void absorb(const frame *self, strand *into, const strand *other) {
     if (into->top != other->top) {
         eco_obstruct(self->compiler, "the number of results of a call varies");
     }
-    eco_node selector = ECO_NEVER;
+    eco_term_id selector = ECO_NEVER;
     into->path = eco_path_join(self->compiler, other->path, into->path, &selector);
     for (int i = 0; i < self->register_count; i++) {
         into->registers[i] =
@@ -104,9 +104,9 @@ static strand *next_strand(frame *self) {
 }
 
 /* Makes a strand each for where `condition` holds and where not. Either may be NULL. */
-static void part(const frame *self, strand *whole, eco_node condition, strand *sides[2]) {
-    const eco_path *yes = eco_path_where(self->compiler, whole->path, condition);
-    const eco_path *no =
+static void part(const frame *self, strand *whole, eco_term_id condition, strand *sides[2]) {
+    const eco_branch *yes = eco_path_where(self->compiler, whole->path, condition);
+    const eco_branch *no =
         eco_path_where(self->compiler, whole->path, eco_not(self->compiler, condition));
     sides[0] = yes && no ? copy_strand(self, whole, yes) : yes ? whole : NULL;
     sides[1] = no ? whole : NULL;
@@ -180,7 +180,7 @@ static eco_symbol make_table(const frame *self, const strand *at) {
     return eco_symbol_new(self->compiler, (eco_symbol_data){ECO_SYMBOL_TABLE, .table = table});
 }
 
-static eco_symbol negate(eco_compiler *compiler, const eco_path *path, eco_symbol value) {
+static eco_symbol negate(eco_compiler *compiler, const eco_branch *path, eco_symbol value) {
     if (!eco_expect_number(compiler, path, value)) {
         return NULL;
     }
@@ -228,7 +228,7 @@ static eco_symbol load(const frame *self, const strand *at, const eco_instructio
 static eco_symbol evaluate(const frame *self, const strand *at, const eco_instruction *now) {
     eco_compiler *compiler = self->compiler;
     const eco_symbol *registers = at->registers;
-    const eco_path *path = at->path;
+    const eco_branch *path = at->path;
     eco_opcode opcode = now->opcode;
     if (opcode >= OP_ADD && opcode <= OP_IDIV) {
         return eco_arithmetic(compiler, path, opcode, registers[now->b], registers[now->c]);
@@ -304,7 +304,7 @@ static void store_list(frame *self, strand *at, const eco_instruction *now) {
 
 /* False if the test raises an error. */
 static bool find_condition(const frame *self, const strand *at, const eco_instruction *now,
-                           eco_node *condition) {
+                           eco_term_id *condition) {
     eco_compiler *compiler = self->compiler;
     eco_opcode opcode = now->opcode;
     if (opcode == OP_TEST || opcode == OP_TESTSET) {
@@ -331,7 +331,7 @@ static bool find_condition(const frame *self, const strand *at, const eco_instru
 
 /* The jump that follows a test is taken where the condition is as `k` says, and else skipped. */
 static void branch(frame *self, strand *at, const eco_instruction *now) {
-    eco_node condition = ECO_NEVER;
+    eco_term_id condition = ECO_NEVER;
     if (!find_condition(self, at, now, &condition)) {
         return;
     }
@@ -398,7 +398,7 @@ static void add_outcomes(frame *self, eco_outcome *outcomes) {
     }
 }
 
-static eco_outcome *make_outcome(eco_compiler *compiler, const eco_path *path,
+static eco_outcome *make_outcome(eco_compiler *compiler, const eco_branch *path,
                                  eco_symbols results) {
     eco_outcome *outcome = ECO_NEW(compiler, eco_outcome, 1);
     *outcome = (eco_outcome){path, results};
@@ -537,8 +537,8 @@ static void execute(frame *self, strand *at, const eco_instruction *now) {
     compiler->depth--;
 }
 
-static eco_outcome *trace_closure(eco_compiler *compiler, const eco_path *path, eco_symbol closure,
-                                  eco_symbols arguments) {
+static eco_outcome *trace_closure(eco_compiler *compiler, const eco_branch *path,
+                                  eco_symbol closure, eco_symbols arguments) {
     const eco_proto *proto = closure->proto ? closure->proto : closure->datum.object->proto;
     if (eco_written_capture(proto)) {
         eco_obstruct(compiler, "an inner function sets a local of an outer one");
@@ -566,7 +566,7 @@ static eco_outcome *trace_closure(eco_compiler *compiler, const eco_path *path, 
     return self.outcomes;
 }
 
-eco_outcome *eco_trace_call(eco_compiler *compiler, const eco_path *path, eco_symbol callee,
+eco_outcome *eco_trace_call(eco_compiler *compiler, const eco_branch *path, eco_symbol callee,
                             eco_symbols arguments) {
     if (callee->kind == ECO_SYMBOL_CLOSURE || eco_is_frozen(callee, ECO_DATUM_CLOSURE)) {
         return trace_closure(compiler, path, callee, arguments);

@@ -9,9 +9,9 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-/* In milliseconds: the quiet that ends a burst of changes; the same while a file is still open; and
- * how often the caller gets a turn. */
-enum { AT_REST = 5, WRITING = 250, STEP = 100 };
+/* In milliseconds: the quiet that ends a burst of changes, after a file has been saved, while one
+ * is still open, and otherwise; and how often the caller gets a turn. */
+enum { SAVED = 1, WRITING = 250, AT_REST = 5, STEP = 100 };
 /* A burst is cut short after this many seconds, and a page's wait after that many. */
 enum { LONGEST_BURST = 2, LONGEST_WAIT = 20 };
 
@@ -87,7 +87,9 @@ static int await_changes(const eco_watch *watch, int patience) {
         for (ssize_t at = 0; at < size;) {
             const struct inotify_event *event = (const struct inotify_event *)(events + at);
             if (event->len == 0 || !is_hidden(event->name)) {
-                quiet = event->mask & (IN_CREATE | IN_MODIFY) ? WRITING : AT_REST;
+                quiet = event->mask & (IN_CREATE | IN_MODIFY)          ? WRITING
+                        : event->mask & (IN_CLOSE_WRITE | IN_MOVED_TO) ? SAVED
+                                                                       : AT_REST;
             }
             at += (ssize_t)(sizeof *event + event->len);
         }

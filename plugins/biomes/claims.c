@@ -1,7 +1,7 @@
 /* Biomes with `where` or `suits` claim ground: by priority, then score, then name. */
 #include "claims.h"
 
-#include <ecotone/season.h>
+#include "common/season.h"
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

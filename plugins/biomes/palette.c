@@ -2,7 +2,7 @@
 #include "biomes.h"
 #include "blend.h"
 
-#include <ecotone/season.h>
+#include "common/season.h"
 
 enum { CHANNELS = 3 };
 

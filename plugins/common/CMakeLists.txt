@@ -1,4 +1,4 @@
-# Not a plugin: what the shipped exports share. Each takes only the files that it calls.
+# Not a plugin: what the shipped plugins share. Each takes only the files that it calls.
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET GLOBAL libpng)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)

@@ -30,6 +30,8 @@ eco_png eco_png_into(eco_call *call, eco_file *file, size_t columns, size_t rows
 bool eco_warn_if_clipped(const eco_call *call, const char *file, eco_span found);
 /* As eco_hashed_colors, but a label that names a biome has its colour. */
 eco_color *eco_label_colors(eco_setup *setup, const eco_labels *labels);
+/* The indices of `count` of `total` points, in order, each as likely as any other. In scratch. */
+const uint32_t *eco_thin(eco_call *call, size_t total, size_t count);
 /* Writes the layers in turn, and gives back the scratch that each one took. */
 bool eco_write_each(eco_call *call, const eco_selection *layers,
                     bool (*write)(eco_call *call, eco_selected layer));

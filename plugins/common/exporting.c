@@ -51,3 +51,14 @@ bool eco_write_each(eco_call *call, const eco_selection *layers,
     }
     return sound;
 }
+
+/* Knuth's selection sampling. */
+const uint32_t *eco_thin(eco_call *call, size_t total, size_t count) {
+    uint32_t *chosen = ECO_TAKE(call->scratch, uint32_t, count);
+    for (size_t i = 0, taken = 0; chosen && taken < count; i++) {
+        if ((eco_hash(call->stream, i) >> 32) * (total - i) >> 32 < count - taken) {
+            chosen[taken++] = (uint32_t)i;
+        }
+    }
+    return chosen;
+}

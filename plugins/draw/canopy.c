@@ -3,7 +3,7 @@
 #include "crowns.h"
 #include "shade.h"
 
-#include <ecotone/groves.h>
+#include "common/groves.h"
 
 enum { SAMPLES = 32 };
 

@@ -1,7 +1,7 @@
 /* Grows each tree from a few limbs or from hundreds, as its size on the map deserves. */
 #include "crowns.h"
 
-#include <ecotone/season.h>
+#include "common/season.h"
 
 /* Radii in pixels, from which a crown has boughs, and from which those have sprays. */
 static const float BOUGHS = 2.5F;

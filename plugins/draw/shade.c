@@ -1,7 +1,7 @@
 /* Hill shading. */
 #include "shade.h"
 
-#include <ecotone/season.h>
+#include "common/season.h"
 
 static eco_noise texture(const eco_setup *setup, double wavelength, int octaves) {
     eco_noise noise = eco_noise_defaults();

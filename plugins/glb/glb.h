@@ -4,8 +4,8 @@
 
 #include "document.h"
 
+#include "common/season.h"
 #include <ecotone/exporting.h>
-#include <ecotone/season.h>
 
 /* The inputs, of which those before ECO_GLB_RIVERS have a value at each position. */
 enum {

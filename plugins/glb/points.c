@@ -1,4 +1,5 @@
 /* Trees and other points: a node for each layer, and under it the instances of each species. */
+#include "common/common.h"
 #include "glb.h"
 
 static const char INSTANCING[] = "EXT_mesh_gpu_instancing";
@@ -20,17 +21,6 @@ static size_t species_of(const eco_stand *stand, const eco_shapes *points, size_
 
 static float number_of(const eco_shapes *points, int attribute, size_t index, float absent) {
     return attribute < 0 ? absent : ((const float *)points->attributes[attribute])[index];
-}
-
-/* Knuth's selection sampling: exactly `count` of them, in order, each as likely as any other. */
-static uint32_t *thin(size_t total, size_t count, uint64_t stream, eco_arena *arena) {
-    uint32_t *chosen = ECO_TAKE(arena, uint32_t, count);
-    for (size_t i = 0, taken = 0; chosen && taken < count; i++) {
-        if ((eco_hash(stream, i) >> 32) * (total - i) >> 32 < count - taken) {
-            chosen[taken++] = (uint32_t)i;
-        }
-    }
-    return chosen;
 }
 
 /* By chosen point, the level of the nearest water if it stands above that; else minus infinity. */
@@ -74,7 +64,7 @@ static bool gather(eco_scene *scene, const eco_stand *stand, eco_crowd *crowd) {
                          ECO_TAKE(call->scratch, float, count),
                          ECO_TAKE(call->scratch, float, count),
                          ECO_TAKE(call->scratch, float, count)};
-    const uint32_t *chosen = thin(points->count, count, call->stream, call->scratch);
+    const uint32_t *chosen = eco_thin(call, points->count, count);
     eco_vector *spots = eco_scene_spots(scene, count);
     const float *floors =
         eco_arena_failed(call->scratch) ? NULL : find_floors(call, points, chosen, count);

@@ -5,7 +5,7 @@
 
 #include "pattern.h"
 
-#include <ecotone/groves.h>
+#include "common/groves.h"
 
 extern const eco_kind eco_species_kind;
 extern const eco_kind eco_trees_kind;

@@ -1,8 +1,8 @@
 /* A map for Tiled, in its JSON format: a layer of ground, one of water, and points as objects. */
 #include "tiles.h"
 
+#include "common/season.h"
 #include <ecotone/decimal.h>
-#include <ecotone/season.h>
 
 enum { BIOME, WATER, WATER_KIND, RIVERS };
 enum { USUAL_SIZE = 256 };
@@ -275,24 +275,24 @@ static bool write_objects(writer *out, eco_selected selected, stand own) {
     int scale = eco_attribute_typed(eco_call_layer(call, selected.input), "scale", ECO_FIELD);
     const float *scales = scale < 0 ? NULL : points->attributes[scale];
     const eco_label *species = own.species < 0 ? NULL : points->attributes[own.species];
-    double most = eco_number(call->with, "max_points");
-    size_t before = out->objects;
+    size_t count = eco_min_size(points->count, (size_t)eco_number(call->with, "max_points"));
+    const uint32_t *chosen = eco_thin(call, points->count, count);
+    if (!chosen) {
+        return false;
+    }
     eco_file_print(out->file, "\"draworder\":\"topdown\",\"objects\":[");
-    for (size_t i = 0; i < points->count; i++) {
-        /* Each is taken with the chance that leaves exactly the number wanted. */
-        double wanted = most - (double)(out->objects - before);
-        if (eco_hash_unit(eco_hash(call->stream, i)) * (double)(points->count - i) < wanted) {
-            eco_file_write(out->file, ",", out->objects > before);
-            write_object(out, own.first_tile + (species ? species[i] : 0), points->x[i],
-                         points->z[i], scales ? scales[i] : 1);
-        }
+    for (size_t k = 0; k < count; k++) {
+        size_t i = chosen[k];
+        eco_file_write(out->file, ",", k > 0);
+        write_object(out, own.first_tile + (species ? species[i] : 0), points->x[i], points->z[i],
+                     scales ? scales[i] : 1);
     }
     eco_file_print(out->file, "]}");
-    if ((double)points->count > most) {
+    if (count < points->count) {
         eco_report_add(call->report, ECO_WARNING, ECO_NOWHERE,
-                       "the Tiled map has only %.0f of the points of \"%s\", picked at random: ask "
+                       "the Tiled map has only %zu of the points of \"%s\", picked at random: ask "
                        "for a smaller area, or raise tiled.max_points",
-                       most, selected.name);
+                       count, selected.name);
     }
     return true;
 }

@@ -68,7 +68,7 @@ export class Tiles extends L.GridLayer {
       this.#requests.forEach((_, request) => request.abort());
     }
     this.#source = source;
-    this.#plan();
+    this.#load();
   }
 
   /** @override @param {L.Coords} coords @param {L.DoneCallback} done */
@@ -123,8 +123,8 @@ export class Tiles extends L.GridLayer {
       .filter((tile) => !tile.loading)
       .sort((a, b) => middle.distanceTo(a.coords) - middle.distanceTo(b.coords));
     const side = Math.max(...waiting.map((tile) => tile.canvas.width));
-    for (const block of blocksOf(waiting, LONGEST_SIDE / side, Math.max(1, MOST_PIXELS / side ** 2))) {
-      this.#paint(block, side, source);
+    for (const block of blocksOf(waiting, LONGEST_SIDE / side, MOST_PIXELS / side ** 2)) {
+      this.#request(block, side, source);
     }
     if (stale.length === 0) {
       this.#listener.drawn();
@@ -132,40 +132,18 @@ export class Tiles extends L.GridLayer {
   }
 
   /** @param {Tile[]} block @param {number} side of each, in pixels @param {Source} source */
-  #paint(block, side, source) {
+  async #request(block, side, source) {
     const request = new AbortController();
-    const [first] = block;
     this.#requests.set(request, block);
     block.forEach((tile) => (tile.loading = true));
-    attempt(async () => {
-      try {
-        const across = block[block.length - 1].coords.subtract(first.coords).add([1, 1]);
-        const grid = gridWithin(first.area, side, across, source.bounds);
-        const picture = grid && (await fetchPicture(source.query, grid, request.signal));
-        for (const tile of block) {
-          const { x, y } = first.coords.subtract(tile.coords).multiplyBy(side);
-          const context = tile.canvas.getContext("2d");
-          if (tile.canvas.width !== side) {
-            tile.canvas.width = tile.canvas.height = side;
-          }
-          if (!picture || picture.width + x < side || picture.height + y < side) {
-            context?.clearRect(0, 0, side, side);
-          }
-          if (picture) {
-            context?.putImageData(picture, x, y, -x, -y, side, side);
-          }
-          tile.reveal?.();
-          tile.reveal = null;
-        }
-      } finally {
-        for (const tile of block) {
-          tile.key = request.signal.aborted ? tile.key : source.key;
-          tile.loading = false;
-        }
-        this.#requests.delete(request);
-        this.#plan();
-      }
-    }, this.#listener.failed);
+    /* A failure is told before its tiles count as done, or their scene would pass for a good one. */
+    await attempt(() => paint(block, side, source, request.signal), this.#listener.failed);
+    for (const tile of block) {
+      tile.key = request.signal.aborted ? tile.key : source.key;
+      tile.loading = false;
+    }
+    this.#requests.delete(request);
+    this.#plan();
   }
 
   /** Asks again for every tile, as after a lost connection. */
@@ -173,6 +151,35 @@ export class Tiles extends L.GridLayer {
     for (const tile of this.#tiles.values()) {
       tile.key = "";
     }
+  }
+}
+
+/**
+ * @param {Tile[]} block
+ * @param {number} side of each, in pixels
+ * @param {Source} source
+ * @param {AbortSignal} signal
+ */
+async function paint(block, side, source, signal) {
+  const [first] = block;
+  const across = block[block.length - 1].coords.subtract(first.coords).add([1, 1]);
+  const grid = gridWithin(first.area, side, across, source.bounds);
+  const picture = grid && (await fetchPicture(source.query, grid, signal));
+  for (const tile of block) {
+    const { x, y } = first.coords.subtract(tile.coords).multiplyBy(side);
+    const context = tile.canvas.getContext("2d");
+    /* The window has moved to a sharper screen. */
+    if (tile.canvas.width !== side) {
+      tile.canvas.width = tile.canvas.height = side;
+    }
+    if (!picture || picture.width + x < side || picture.height + y < side) {
+      context?.clearRect(0, 0, side, side);
+    }
+    if (picture) {
+      context?.putImageData(picture, x, y, -x, -y, side, side);
+    }
+    tile.reveal?.();
+    tile.reveal = null;
   }
 }
 

@@ -1,7 +1,7 @@
 /* How biomes and species look in a season. For `prepare`, in a stage whose parameters include
  * ECO_SEASON_PARAM. Without a season, everything has its own `color`. */
-#ifndef ECOTONE_SEASON_H
-#define ECOTONE_SEASON_H
+#ifndef ECO_COMMON_SEASON_H
+#define ECO_COMMON_SEASON_H
 
 #include <ecotone/plugin.h>
 
@@ -9,7 +9,7 @@
     { "season", ECO_REFERENCE, "Recolours biomes and species", .kind = "seasons" }
 
 /* Grey for a label that no biome defines. */
-ECO_API eco_color eco_ground_in_season(eco_setup *setup, const char *biome);
+eco_color eco_ground_in_season(eco_setup *setup, const char *biome);
 
 typedef struct eco_foliage {
     eco_color color;
@@ -17,6 +17,6 @@ typedef struct eco_foliage {
 } eco_foliage;
 
 /* `species` must be defined. */
-ECO_API eco_foliage eco_foliage_in_season(eco_setup *setup, const char *species);
+eco_foliage eco_foliage_in_season(eco_setup *setup, const char *species);
 
 #endif

@@ -1,5 +1,5 @@
 /* A season turns whatever is green, unless that gives a colour of its own for the season. */
-#include <ecotone/season.h>
+#include "season.h"
 
 /* One key of the stage's season; NULL if there is neither. */
 static const eco_value *season_key(eco_setup *setup, const char *key) {

@@ -1,7 +1,7 @@
 /* Where the `clustering` of a table of trees gathers them, for the stages that place trees and for
  * those that draw woods without them. */
-#ifndef ECOTONE_GROVES_H
-#define ECOTONE_GROVES_H
+#ifndef ECO_COMMON_GROVES_H
+#define ECO_COMMON_GROVES_H
 
 #include <ecotone/noise.h>
 #include <ecotone/plugin.h>

@@ -1,6 +1,6 @@
 /* Vectors as wide as the level being compiled, and what C's operators cannot do with them. */
-#ifndef ECO_NOISE_LANES_H
-#define ECO_NOISE_LANES_H
+#ifndef ECO_BASE_LANES_H
+#define ECO_BASE_LANES_H
 
 #include "base/levels.h"
 

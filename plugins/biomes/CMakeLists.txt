@@ -1,0 +1,1 @@
+target_link_libraries(plugin_biomes PRIVATE ecotone_common)
