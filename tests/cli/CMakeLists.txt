@@ -13,7 +13,8 @@ endforeach()
 # These start first, so that none runs alone at the end.
 set_tests_properties(cli_promises cli_worlds cli_country cli_life cli_island cli_glb cli_verify
                      cli_package cli_docs PROPERTIES COST 1000 LABELS long)
-# CI has time to run the rest under sanitizers: those that give the command bad input, above all.
+# CI has no time to run `long` tests under sanitizers, so these are left out too. Keep the label off
+# the tests that mostly give the command bad input.
 set_tests_properties(cli_biomes cli_cells cli_editors cli_erosion cli_explain cli_fields cli_frontier
                      cli_maps cli_scatter cli_stats PROPERTIES LABELS long)
 

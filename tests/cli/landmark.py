@@ -1,7 +1,5 @@
 """A world whose every value is known, and that looks different under any flip or turn."""
 
-import subprocess
-
 import harness
 import numpy
 
@@ -49,13 +47,6 @@ class Case(harness.Case):
     def setUp(self):
         super().setUp()
         self.world = ["landmark", "--mod", self.mod({"data/landmark.yaml": WORLD}, "landmark")]
-
-    def tool(self, *arguments, **options):
-        """Runs another program, which must succeed, and returns what it printed."""
-        result = subprocess.run([*map(str, arguments)], capture_output=True, encoding="utf-8",
-                                errors="replace", timeout=harness.PATIENCE, **options)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        return result.stdout
 
     def bake(self, *arguments):
         """Bakes the world as tiles of 512 m, and returns the folder."""

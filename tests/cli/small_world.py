@@ -18,6 +18,20 @@ worlds:
       - {name: sea, use: sea}
 """
 
+# A slope with one biome and one species.
+FARM = """
+biomes:
+  field: {color: "#77aa55", trees: {density: 8, min_spacing: 6, species: {oak: {weight: 1}}}}
+worlds:
+  farm:
+    area: [0, 0, 1024, 512]
+    stages:
+      - {name: base, use: formula, out: height, with: {lua: "10 + x / 64"}}
+      - {name: sea, use: sea}
+      - {name: biomes, use: biomes, with: {default: field}}
+      - {name: trees, use: scatter}
+"""
+
 
 class Case(harness.Case):
     """`self.hills` is the arguments that name the world, and `self.quick` a small run of it."""

@@ -1,7 +1,5 @@
 """Slips that are easy to make, and what the user is told about each."""
 
-import unittest
-
 import numpy
 
 import harness
@@ -92,7 +90,3 @@ class Advice(harness.Case):
         trees = [(output.folder / "trees.csv").read_text() for output in outputs]
         self.assertAlmostEqual(trees[0].count(",hedge,"), 400, delta=40)
         self.assertEqual(trees[0], trees[1])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -4,12 +4,9 @@ import json
 import os
 import pty
 import random
-import resource
 import shutil
 import signal
-import subprocess
 import time
-import unittest
 
 import numpy
 from PIL import Image
@@ -43,9 +40,6 @@ static const eco_stage mosaic = {
     .params = ECO_PARAMS({"mark", ECO_NUMBER, "Any number", "2"})};
 ECO_PLUGIN("mosaic", .stages = ECO_STAGES(&mosaic));
 """
-SMALL_REGIONS = [f"--set=worlds.endless.{setting}" for setting in [
-    "sites.grid=48", "stages.coarse_uplift.sites.grid=24", "stages.coarse_shape.sites.grid=24",
-    "stages.wind.sites.grid=8"]]
 
 
 class Case(small_world.Case):
@@ -57,7 +51,7 @@ class Case(small_world.Case):
 
     def bake(self, *arguments, into="baked", **options):
         """Returns what --json prints."""
-        return json.loads(self.ecotone("bake", *arguments, "-o", into, "--json", **options).stdout)
+        return self.ask("bake", *arguments, "-o", into, **options)
 
     def tree(self, name="baked"):
         return harness.snapshot(self.folder / name)
@@ -68,7 +62,9 @@ class Case(small_world.Case):
     def start_until(self, count, *arguments):
         """Starts a bake, and returns when it has `count` tiles or has ended."""
         process = self.start("bake", *arguments, "-o", "baked")
+        deadline = time.monotonic() + harness.PATIENCE
         while len(self.tiles()) < count and process.poll() is None:
+            self.assertLess(time.monotonic(), deadline, "the bake hangs")
             time.sleep(0.001)
         return process
 
@@ -80,7 +76,7 @@ class Tiles(Case):
     def test_they_are_what_generate_writes(self):
         for world, x, z in [("frontier", -70, -10**9), ("continent", 8000, 11000)]:
             common = [world, "--pixels", "24x16", "--export", "csv,glb,npy,png",
-                      "--set", "worlds.continent.sites.grid=128"]
+                      harness.SMALL_CONTINENT]
             result = self.bake(*common, "--area", f"{x},{z},100,90", "--tile", 64, into=world)
             self.assertEqual(result["bake"]["area"], [x, z, 128, 128])
             self.assertIn("grows east and south to 128 x 128 m", result["messages"][0]["text"])
@@ -172,7 +168,7 @@ class Shards(Case):
 
     def test_four_blocks_of_an_endless_world_equal_one_bake(self):
         self.check_four("endless", "--area", "-9000,-6000,18000,12000", "--tile", 3000,
-                        "--pixels", 16, "--export", "npy,geojson", *SMALL_REGIONS)
+                        "--pixels", 16, "--export", "npy,geojson", *harness.SMALL_REGIONS)
 
     def test_folders_can_be_copied_together(self):
         self.bake(*self.small, into="whole")
@@ -233,7 +229,7 @@ class CarryingOn(Case):
             process = self.start_until(count, *arguments)
             time.sleep(chance.uniform(0, 0.002 if count else 0.03))
             process.kill()
-            process.communicate()
+            process.communicate(timeout=harness.PATIENCE)
             for tile in self.tiles():
                 self.assertEqual(len(harness.snapshot(tile)), 7, tile)
         self.bake(*arguments)
@@ -242,7 +238,8 @@ class CarryingOn(Case):
     def test_a_signal_stops_it_tidily(self):
         process = self.start_until(3, *self.long, "--tile", 1)
         process.send_signal(signal.SIGINT)
-        self.assertRegex(process.communicate()[1], "^error: cancelled\nnote: finished tiles")
+        stderr = process.communicate(timeout=harness.PATIENCE)[1]
+        self.assertRegex(stderr, "^error: cancelled\nnote: finished tiles")
         self.assertEqual(process.returncode, -signal.SIGINT)
         self.assertEqual(list(self.folder.glob("baked/tiles/*/.*")), [])
 
@@ -250,7 +247,7 @@ class CarryingOn(Case):
         for limit, name in [(100, "bake.json"), (4000, "tiles/0/0/height.npy")]:
             self.assert_error(
                 ["bake", *self.long, "-o", "baked", "--threads", 1], f"cannot write baked/{name}",
-                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+                preexec_fn=harness.limit_files_to(limit))
             self.assertEqual([path for path, content in self.tree().items() if content],
                              ["bake.json"] if limit > 100 else [])
         self.assertEqual(self.bake(*self.long)["baked"], 150)
@@ -284,9 +281,7 @@ class CarryingOn(Case):
 
     def test_an_installed_copy_carries_on_from_the_build(self):
         self.bake(*self.small, "--shard", "0/2")
-        printed = subprocess.check_output(
-            [self.install() / "bin/ecotone", "bake", *map(str, self.small), "-o", "baked"],
-            cwd=self.folder, encoding="utf-8", timeout=harness.PATIENCE)
+        printed = self.tool(self.install() / "bin/ecotone", "bake", *self.small, "-o", "baked")
         self.assertIn("3 baked and 3 there already", printed)
 
 
@@ -338,7 +333,3 @@ class Refusals(Case):
         self.assertEqual(result["baked"], 2)
         self.assertIn("in the tile at column 2, row 0",
                       [message["text"] for message in result["messages"]])
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -7,9 +7,10 @@ import numpy
 from numpy.testing import assert_allclose, assert_array_equal
 
 import harness
+import meshes
+import worlds
 
 SIZE = 8192
-SANITIZED = bool(harness.build_setting("ECOTONE_SANITIZE"))
 
 # Rows by heat and columns by moisture, each with the limits that its bands stay below.
 HEATS = numpy.float32([0.25, 0.5, 0.72])
@@ -30,16 +31,8 @@ def sides(ring):
     return [(tuple(a[:2]), tuple(b[:2])) for a, b in zip(ring, ring[1:]) if a != b]
 
 
-def polygons(output, layer):
-    return [feature["geometry"]["coordinates"]
-            for feature in output.json(f"{layer}.geojson")["features"]]
-
-
 def centres(output):
-    x, z, width, depth = output.manifest["area"]
-    columns, rows = output.manifest["pixels"]
-    return numpy.meshgrid(x + (numpy.arange(columns) + 0.5) * width / columns,
-                          z + (numpy.arange(rows) + 0.5) * depth / rows)
+    return worlds.centres(output.manifest["area"], *output.manifest["pixels"])
 
 
 def inside(rings, x, z):
@@ -115,7 +108,7 @@ class Island(Case):
             output = self.world(count=count)
             cells = Cells(output)
             self.assertEqual(len(cells.rings), count)
-            self.assert_polygons(polygons(output, "cells"))
+            self.assert_polygons(output.polygons("cells"))
             self.assertAlmostEqual(sum(map(area, cells.rings)), SIZE * SIZE, delta=0.01)
             for start, end in cells.owners:
                 if (end, start) not in cells.owners:
@@ -171,13 +164,13 @@ class Island(Case):
 
     def test_ponds_islets_and_on_some_seeds_a_lake(self):
         large = []
-        for seed in range(1, 4 if SANITIZED else 9):
+        for seed in range(1, 4 if harness.SANITIZERS else 9):
             output = self.generate("cells", "--seed", seed, "--set", "count=4000", "--pixels", 8,
                                    "--export", "geojson")
-            *islets, island = sorted(area(rings[0]) for rings in polygons(output, "coasts"))
+            *islets, island = sorted(area(rings[0]) for rings in output.polygons("coasts"))
             self.assertTrue(0.25 < island / SIZE**2 < 0.5)
             self.assertTrue(len(islets) >= 3 and islets[-1] < island / 30)
-            *ponds, largest = sorted(area(rings[0]) for rings in polygons(output, "lakes"))
+            *ponds, largest = sorted(area(rings[0]) for rings in output.polygons("lakes"))
             self.assertLess(ponds[-1], 5e5)
             large.append(largest > 8e5)
         self.assertEqual(set(large), {True, False})
@@ -227,7 +220,7 @@ class Island(Case):
                            numpy.where(claimed[..., None], [18, 52, 86, 255],
                                        before.layer("color")))
 
-    @unittest.skipIf(SANITIZED, "too slow under a sanitizer")
+    @unittest.skipIf(harness.SANITIZERS, "too slow under a sanitizer")
     def test_a_million(self):
         output = self.generate("cells", "--set", "count=1000000", "--pixels", 300,
                                "--export", "npy", "--layers", "biome,heat")
@@ -275,45 +268,26 @@ class Views(Case):
         self.assertTrue(gaps[0] > 1.2 * gaps[1] > 1.25 * gaps[2], gaps)
 
 
-# Writes a mesh's arrays, and its first attribute.
-DUMP = """
-#include <ecotone/plugin.h>
-
-static bool run(eco_call *call, const void *state) {
-    const eco_surface *mesh = eco_call_surface(call, 0);
-    eco_file *file = mesh ? eco_call_create(call, "mesh.txt") : NULL;
-    for (size_t i = 0; file && i < 3 * mesh->face_count; i++) {
-        uint32_t at = mesh->corners[i];
-        eco_file_print(file, "%.17g %.9g %.17g %d %d\\n", mesh->x[at], mesh->height[at],
-                       mesh->z[at], (int)mesh->twins[i],
-                       ((const eco_label *)mesh->attributes[0])[i / 3]);
-    }
-    return file;
-}
-static const eco_stage dump = {"dump", "Writes the mesh", ECO_STAGE_EXPORT,
-                               ECO_PORTS({"mesh", ECO_MESH, "The mesh"}), .run = run};
-ECO_PLUGIN("dump", .stages = ECO_STAGES(&dump));
-"""
-
-
 class Mesh(Case):
     def test_level_tops_and_upright_walls_leave_no_gap(self):
-        output = self.world("--plugins", self.plugin(DUMP), "--export", "dump,geojson,npy",
+        output = self.world("--plugins", self.plugin(meshes.DUMP), "--export", "dump,geojson,npy",
                             count=300, layers="biome")
-        table = numpy.loadtxt(output.folder / "mesh.txt")
-        starts, twins = table[:, :3], table[:, 3].astype(int)
+        mesh = meshes.Mesh(output.folder)
+        starts = numpy.column_stack([mesh.x, mesh.height, mesh.z])[mesh.corners]
+        paired = mesh.twins != meshes.NONE
         faces = starts.reshape(-1, 3, 3)
         ends = numpy.roll(faces, -1, axis=1).reshape(-1, 3)
         normals = numpy.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]) / 2
         level = (faces[:, :, 1] == faces[:, :1, 1]).all(axis=1)
         self.assertTrue((normals[level, 1] > 0).all() and (normals[~level, 1] == 0).all())
-        assert_array_equal(starts[twins >= 0], ends[twins[twins >= 0]])
+        assert_array_equal(starts[paired], ends[mesh.twins[paired]])
         upright = (starts[:, ::2] == ends[:, ::2]).all(axis=1)
         border = ((starts == ends) & numpy.isin(starts, (0, SIZE)))[:, ::2].any(axis=1)
-        assert_array_equal(twins < 0, upright | border)
+        assert_array_equal(~paired, upright | border)
         cells = Cells(output)
-        for label, name in enumerate(output.manifest["labels"]["biome"]):
-            assert_allclose(normals[table[::3, 4] == label, 1].sum(),
+        self.assertEqual(mesh.labels["biome"], output.manifest["labels"]["biome"])
+        for name in mesh.labels["biome"]:
+            assert_allclose(normals[mesh.biome == name, 1].sum(),
                             sum(area(ring) for ring, values in zip(cells.rings, cells.values)
                                 if values["biome"] == name), rtol=1e-5)
 
@@ -348,7 +322,7 @@ class OnGrids(Case):
 
     def test_shores_are_smooth_and_have_holes(self):
         output = self.rings()
-        [[coast]], [[lake, islet]] = polygons(output, "coasts"), polygons(output, "lakes")
+        [[coast]], [[lake, islet]] = output.polygons("coasts"), output.polygons("lakes")
         self.assert_polygons([[coast], [lake, islet]])
         for ring, radius in ((coast, 400), (lake, 200), (islet, 100)):
             x, z, height = numpy.array(ring).T
@@ -359,15 +333,15 @@ class OnGrids(Case):
         output = self.rings()
         edge = numpy.minimum(numpy.arange(50), numpy.arange(50)[::-1]).clip(0, 9)
         assert_array_equal(output.layer("hops"), numpy.minimum.outer(edge, edge))
-        self.assertEqual([area(rings[0]) for rings in polygons(output, "cells")], [400] * 2500)
+        self.assertEqual([area(rings[0]) for rings in output.polygons("cells")], [400] * 2500)
 
     def test_land_that_meets_the_maps_edge(self):
-        [[outer]] = polygons(self.rings("--set", "depth.lua=0"), "coasts")
+        [[outer]] = self.rings("--set", "depth.lua=0").polygons("coasts")
         self.assertEqual(area(outer), 1000 * 1000)
 
     def test_an_area_gets_the_whole_of_each_polygon_around_it(self):
         output = self.rings("--area", "495,495,2,2")
-        self.assertEqual([[len(rings) for rings in polygons(output, name)]
+        self.assertEqual([[len(rings) for rings in output.polygons(name)]
                           for name in ("coasts", "lakes", "cells")], [[1], [2], [1]])
 
     def test_the_shores_of_each_bounded_world(self):
@@ -377,7 +351,7 @@ class OnGrids(Case):
                                        "--layers", "water_kind")
                 kinds = output.labels("water_kind")
                 for name, wanted in (("coasts", kinds != "sea"), ("lakes", kinds == "lake")):
-                    found = polygons(output, name)
+                    found = output.polygons(name)
                     self.assert_polygons(found)
                     within = inside(sum(found, []), *centres(output))
                     agreed = (within & wanted).sum()
@@ -429,7 +403,3 @@ class Mistakes(Case):
         self.check("{use: polygons, with: {layers: [rain, rain]}}", 'attribute "rain" already')
         self.check("{use: polygons, with: {layers: [rian]}}", 'did you mean "rain"')
         self.assert_error(["generate", "cells", "--set", "count=99"], "count", "100")
-
-
-if __name__ == "__main__":
-    unittest.main()

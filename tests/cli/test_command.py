@@ -1,6 +1,5 @@
 """The command line: usage, `generate`, `check`, progress and signals."""
 
-import json
 import os
 import pty
 import signal
@@ -126,21 +125,10 @@ class Generate(small_world.Case):
 
     def test_quiet_and_json(self):
         self.assertEqual(self.ecotone("--quiet", "generate", *self.quick).stdout, "")
-        result = json.loads(self.ecotone("generate", *self.quick, "--json").stdout)
+        result = self.ask("generate", *self.quick)
         self.assertTrue(result["ok"])
         self.assertEqual(result["folder"], "out/hills")
         self.assertEqual(result["manifest"], harness.Output(self.folder / "out/hills").manifest)
-
-    def test_a_worlds_name_cannot_lead_out_of_out(self):
-        for name in ["..", "../escape", "a/../../escape", f"{self.folder}/escape"]:
-            with self.subTest(name):
-                mod = self.mod({"data/w.yaml": small_world.HILLS.replace("hills", f'"{name}"')})
-                before = harness.snapshot(self.folder)
-                # Refusing the name is as good as making it harmless.
-                self.start("generate", name, "--mod", mod, "--pixels", 4).communicate()
-                for path in harness.snapshot(self.folder).keys() - before.keys():
-                    self.assertRegex(path, r"^out(/[^/]+(/map\.png|/manifest\.json)?)?$")
-                self.assertFalse((self.folder / "out/map.png").exists())
 
 
 class Check(small_world.Case):
@@ -162,10 +150,9 @@ class Check(small_world.Case):
         self.assert_error(["check", "--set", "biomes.blent=20"], 'did you mean "blend"')
 
     def test_json(self):
-        self.assertEqual(json.loads(self.ecotone("check", "--json").stdout),
-                         {"ok": True, "messages": []})
+        self.assertEqual(self.ask("check"), {"ok": True, "messages": []})
         mod = self.mod({"data/a.yaml": "\n\nwolds: {}"})
-        result = json.loads(self.ecotone("check", "--mod", mod, "--json", status=1).stdout)
+        result = self.ask("check", "--mod", mod, status=1)
         self.assertFalse(result["ok"])
         [message] = result["messages"]
         self.assertIn('did you mean "worlds"', message.pop("text"))

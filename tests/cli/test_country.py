@@ -10,6 +10,7 @@ import os
 import numpy
 
 import harness
+import worlds
 
 SITES = 1024
 SPACING = 16
@@ -104,15 +105,12 @@ def direction_bias(lines, stride):
 
 class Country(harness.Case):
     def test_each_seed_is_like_real_country(self):
-        wanted = os.environ.get("ECOTONE_TEST_SEEDS")
-        first, last = map(int, (wanted or "1-1").split("-"))
-        for seed in range(first, last + 1):
+        for seed in harness.seeds("1-1"):
             output = self.generate("--seed", seed, "--pixels", SITES, "--export", "npy,geojson",
                                    "--layers", "height,water_kind,rivers")
-            rivers = [(numpy.array(each["geometry"]["coordinates"]), each["properties"]["ends"])
-                      for each in output.json("rivers.geojson")["features"]]
+            rivers = output.rivers()
             figures = self.measure(output, [line for line, _ in rivers])
-            if wanted:
+            if os.environ.get("ECOTONE_TEST_SEEDS"):
                 print(seed, *(f"{name} {value:.3f}" for name, value, _, _ in figures), sep="  ")
             for name, value, least, most in figures:
                 with self.subTest(seed=seed, figure=name):
@@ -158,8 +156,7 @@ class Country(harness.Case):
 
     def assert_trees_are_dry(self, output, corner):
         """No shipped tree asks for water. One is in it if all four pixels around it are."""
-        trees = numpy.genfromtxt(output.folder / "trees.csv", delimiter=",", names=True,
-                                 dtype=None, encoding="utf-8")
+        trees = worlds.points(output)
         self.assertGreater(trees.size, 20)
         columns, rows = (numpy.clip(trees[axis] - start - 0.5, 0, 798).astype(int)
                          for axis, start in zip("xz", corner))

@@ -1,25 +1,10 @@
-"""`diff` and `sheet`, against what `generate` writes for the same worlds."""
-
-import json
+"""`diff`, against what `generate` writes for the same worlds."""
 
 import numpy
 
 import harness
 import small_world
 import worlds
-
-FARM = """
-biomes:
-  field: {color: "#77aa55", trees: {density: 8, min_spacing: 6, species: {oak: {weight: 1}}}}
-worlds:
-  farm:
-    area: [0, 0, 1024, 512]
-    stages:
-      - {name: base, use: formula, out: height, with: {lua: "10 + x / 64"}}
-      - {name: sea, use: sea}
-      - {name: biomes, use: biomes, with: {default: field}}
-      - {name: trees, use: scatter}
-"""
 
 # It sorts before "field", so that the numbers of the labels move. It takes x from 768 m.
 BOG = """
@@ -35,14 +20,16 @@ biomes:
 class Diff(harness.Case):
     def setUp(self):
         super().setUp()
-        self.farm = self.mod({"data/farm.yaml": FARM}, "farm")
+        self.farm = self.mod({"data/farm.yaml": small_world.FARM}, "farm")
 
     def changing(self, text):
         return self.mod({"mod.yaml": "depends: [farm]\n", "data/a.yaml": text})
 
+    def command(self, mod):
+        return ["diff", "farm", "--base", self.farm, "--mod", mod, "--pixels", 64]
+
     def diff(self, mod, *arguments):
-        return self.ecotone("diff", "farm", "--base", self.farm, "--mod", mod, "--pixels", 64,
-                            *arguments).stdout
+        return self.ecotone(*self.command(mod), *arguments).stdout
 
     def layers(self, result):
         return {layer["name"]: layer for layer in result["layers"]}
@@ -51,7 +38,7 @@ class Diff(harness.Case):
         mod = self.changing(BOG)
         # More than one band of rows.
         size = ["--pixels", "1024x512"]
-        result = json.loads(self.diff(mod, *size, "--json"))
+        result = self.ask(*self.command(mod), *size)
         self.assertEqual([(d["change"], d["kind"], d["name"], d["line"])
                           for d in result["definitions"]], [("added", "biomes", "bog", 2)])
         layers = self.layers(result)
@@ -79,7 +66,7 @@ class Diff(harness.Case):
 
     def test_a_weight_changes_species_and_no_position(self):
         mod = self.changing("patch: {biomes: {field: {trees: {species: {alder: {weight: 1}}}}}}")
-        result = json.loads(self.diff(mod, "--json"))
+        result = self.ask(*self.command(mod))
         self.assertEqual(result["definitions"][0]["keys"], ["trees.species.alder"])
         trees = self.layers(result)["trees"]
         output = self.generate("farm", "--mod", self.farm, "--mod", mod, "--export", "csv")
@@ -97,7 +84,7 @@ class Diff(harness.Case):
                     base: {with: {lua: "10 + x / 64 + (z < 128 and 3 or 0)"}}
                     heat: {use: formula, out: heat, after: base, with: {lua: z}}
             """)
-        result = json.loads(self.diff(mod, "--json"))
+        result = self.ask(*self.command(mod))
         self.assertEqual(result["definitions"][0]["keys"], ["stages.base.with.lua", "stages.heat"])
         layers = self.layers(result)
         self.assertEqual((layers["height"]["share"], layers["height"]["largest"]), (0.25, 3))
@@ -106,8 +93,8 @@ class Diff(harness.Case):
     def test_lines_and_meshes(self):
         fewer = "patch: {worlds: {cells: {params: {count: {default: 200}}}}}"
         mod = self.mod({"data/a.yaml": fewer})
-        result = json.loads(self.ecotone("diff", "cells", "--mod", mod, "--pixels", 16, "--area",
-                                         "3000,3000,900,900", "--json").stdout)
+        result = self.ask("diff", "cells", "--mod", mod, "--pixels", 16,
+                          "--area", "3000,3000,900,900")
         for layer in map(self.layers(result).get, ["cells", "mesh"]):
             self.assertGreater(layer["before"], layer["after"])
 
@@ -125,7 +112,7 @@ class Diff(harness.Case):
         process = self.ecotone(*arguments)
         self.assertIn("farm exists only in the mod", process.stdout)
         self.assertIn("needs the mod", process.stderr)
-        result = json.loads(self.ecotone(*arguments, "--json").stdout)
+        result = self.ask(*arguments)
         self.assertEqual({layer["change"] for layer in result["layers"]}, {"added"})
         self.assertEqual((result["new_world"], result["share"], result["picture"]),
                          (True, 1, "seen/diff.png"))
@@ -137,38 +124,3 @@ class Diff(harness.Case):
         self.mod({"diff.png": "mine"}, "taken")
         self.assert_error(["diff", "farm", "--mod", self.farm, "--pixels", 8, "-o", "taken"],
                           "diff.png is in the way")
-
-
-class Sheet(small_world.Case):
-    def test_each_tile_is_that_seeds_map_and_has_its_own_label(self):
-        view = [*self.hills, "--pixels", 40, "--area", "100,0,800,400"]
-        result = json.loads(self.ecotone("sheet", *view, "--seeds=-1-1,alps", "--seeds",
-                                         "north-é and a name that is too long", "--json").stdout)
-        self.assertEqual([tile["seed"][:7] for tile in result["tiles"]],
-                         ["-1", "0", "1", "alps", "north-é"])
-        self.assertEqual(result["tile_pixels"], [40, 20])
-        sheet = harness.Output(self.folder / "out/hills-sheet").picture("sheet")[..., :3]
-        labels = set()
-        for tile in result["tiles"]:
-            shown = sheet[tile["top"]:, tile["left"]:tile["left"] + 40]
-            alone = self.generate(*view, f"--seed={tile['seed']}").picture()[..., :3]
-            numpy.testing.assert_array_equal(shown[:20], alone)
-            labels.add(tuple("".join(".#"[int(dot > 128)] for dot in row[:7, 0])
-                             for row in shown[21:26]))
-        self.assertEqual(len(labels), 5)
-        self.assertIn((".....#.", "....##.", "###..#.", ".....#.", "....###"), labels)
-
-    def test_another_layer(self):
-        farm = ["farm", "--mod", self.mod({"data/farm.yaml": FARM})]
-        self.ecotone("sheet", *farm, "--seeds", 1, "--pixels", 8, "--layers", "color", "-o", "s")
-        self.assertEqual(list(harness.Output(self.folder / "s").picture("sheet")[5, 5, :3]),
-                         [0x77, 0xaa, 0x55])
-
-    def test_mistakes(self):
-        for seeds in ["9-3", "1,,2", "1-5000", "-9223372036854775808-9223372036854775807"]:
-            self.assert_error(["sheet", f"--seeds={seeds}"], "--seeds must be", status=2)
-        self.assert_error(["sheet", "--layers", "map,color"], "one layer", status=2)
-        self.assert_error(["sheet", *self.hills, "--layers", "height"], "colours", "field")
-        self.assert_error(["sheet", *self.hills, "--layers", "mpa"], "mpa")
-        self.assert_error(["sheet", *self.hills, "--pixels", 30000], "limits")
-        self.assertFalse((self.folder / "out").exists())

@@ -3,8 +3,6 @@
 import os
 import re
 import shlex
-import subprocess
-import unittest
 
 import harness
 
@@ -16,7 +14,7 @@ SMALL = """ecotone() {
     stats) set -- "$@" --pixels 100 --area 9600,4000,1200,1200 ;;
     locate) set -- "$@" --from 9000,11900 ;;
     esac
-    command ecotone "$@" --set worlds.continent.sites.grid=128
+    command ecotone "$@" "$SMALL_CONTINENT"
 }
 """
 
@@ -28,20 +26,18 @@ class Examples(harness.Case):
         Returns what each shell block printed. `area` is where to diff.
         """
         text = (harness.REPOSITORY / "docs" / page).read_text(encoding="utf-8")
-        sanitizers = harness.build_setting("ECOTONE_SANITIZE")
-        variables = {**os.environ, "PATH": f"{self.install()}/bin:{os.environ['PATH']}",
-                     "AREA": area, "CC": harness.build_setting("CMAKE_C_COMPILER"),
+        variables = {"PATH": f"{self.install()}/bin:{os.environ['PATH']}",
+                     "AREA": area, "SMALL_CONTINENT": harness.SMALL_CONTINENT,
+                     "CC": harness.build_setting("CMAKE_C_COMPILER"),
                      "CMAKE_GENERATOR": harness.build_setting("CMAKE_GENERATOR"),
-                     "CFLAGS": f"-fsanitize={sanitizers}" if sanitizers else ""}
+                     "CFLAGS": " ".join(harness.SANITIZER_FLAGS)}
         printed = []
         for name, language, block in re.findall(r"^(?:`([\w/.]+)`:\n\n)?```(\w+)\n(.*?)```", text,
                                                 re.M | re.S):
             if name:
                 self.mod({name: block.encode()}, name=".")
             elif language == "sh":
-                printed.append(subprocess.check_output(
-                    ["sh", "-ec", SMALL + block], cwd=self.folder, env=variables, encoding="utf-8",
-                    timeout=harness.PATIENCE))
+                printed.append(self.tool("sh", "-ec", SMALL + block, env=variables))
         return printed
 
     def test_the_modders_tutorial(self):
@@ -91,19 +87,15 @@ class Examples(harness.Case):
 
         project = self.folder / "CMakeLists.txt"
         project.write_bytes(project.read_bytes().replace(b"::ecotone", b"::static"))
-        subprocess.check_output(["cmake", "--build", self.folder / "build"])
+        self.tool("cmake", "--build", "build")
         (self.folder / "share").symlink_to(next(self.folder.glob("moved-*/share")))
-        self.assertIn(line, subprocess.check_output([self.folder / "build/walk", "frontier"],
-                                                    encoding="utf-8", timeout=harness.PATIENCE))
+        self.assertIn(line, self.tool(self.folder / "build/walk", "frontier"))
 
-        sanitizers = harness.build_setting("ECOTONE_SANITIZE")
         (description,) = self.folder.rglob("ecotone-static.pc")
-        flags = shlex.split(subprocess.check_output(
-            ["pkg-config", "--cflags", "--libs", "ecotone-static"], encoding="utf-8",
-            env={**os.environ, "PKG_CONFIG_PATH": str(description.parent)}))
-        flags += [f"-fsanitize={sanitizers}"] if sanitizers else []
-        subprocess.check_call([harness.build_setting("CMAKE_C_COMPILER"), "walk.c", *flags],
-                              cwd=self.folder)
+        flags = shlex.split(self.tool("pkg-config", "--cflags", "--libs", "ecotone-static",
+                                      env={"PKG_CONFIG_PATH": description.parent}))
+        flags += harness.SANITIZER_FLAGS
+        self.tool(harness.build_setting("CMAKE_C_COMPILER"), "walk.c", *flags)
 
     def test_links_lead_somewhere(self):
         def prose(page):
@@ -119,7 +111,3 @@ class Examples(harness.Case):
         self.assertGreater(sum(bool(anchor) for *_, anchor in links), 10)
         self.assertEqual([(name, target, anchor) for name, target, anchor in links
                           if not target.exists() or anchor and anchor not in anchors(target)], [])
-
-
-if __name__ == "__main__":
-    unittest.main()

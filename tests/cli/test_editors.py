@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-import unittest
 
 import jsonschema
 import yaml
@@ -117,7 +116,7 @@ class Annotations(harness.Case):
     def test_every_kind_has_its_function_and_keys(self):
         text = self.ecotone("list", "--luals").stdout
         self.assertIn("function Site:noise(", text)
-        for kind in json.loads(self.ecotone("list", "--json").stdout)["kinds"]:
+        for kind in self.ask("list")["kinds"]:
             self.assertIn(f"\nfunction {kind['function']}(name) end\n", text)
             for key in kind["keys"]:
                 self.assertIn(f"---@field {key['name'].split('.')[-1]}? ", text)
@@ -166,7 +165,3 @@ class Usage(harness.Case):
         self.assertEqual(self.complete("list", "--mod", mod, "biomes", "zz"),
                          [r"zz\ \$\(touch\ ran\)"])
         self.assertNotIn("ran", os.listdir(self.folder))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -239,10 +239,8 @@ class Bundles(landmark.Case):
         output = self.generate("planet", "--set", "worlds.planet.sites.grid=128",
                                *sized(unity=33, unreal=127), "--export", "geojson",
                                "--set=unity.points=false", "--set=unreal.points=false")
-        rivers = [feature["geometry"]["coordinates"]
-                  for feature in output.json("rivers.geojson")["features"]]
-        lakes = [feature["geometry"]["coordinates"]
-                 for feature in output.json("lakes.geojson")["features"]]
+        rivers = [line for line, _ in output.rivers()]
+        lakes = output.polygons("lakes")
         self.assertTrue(rivers and lakes)
         for engine, turn in (("unity", [[1, 0, 0], [0, 0, 1], [0, -1, 0]]),
                              ("unreal", numpy.eye(3) / 100)):

@@ -1,7 +1,5 @@
 """The erosion, basins and gullies stages, and the landforms of the continent."""
 
-import io
-
 import numpy
 
 import harness
@@ -64,9 +62,9 @@ class Landforms(harness.Case):
 
     def test_a_survey_in_place_of_erosion_keeps_its_heights(self):
         column, row = numpy.meshgrid(numpy.arange(64), numpy.arange(64))
-        survey = io.BytesIO()
-        numpy.save(survey, (2700 + 500 * numpy.sin(column / 5) * numpy.cos(row / 7)).astype("f4"))
-        mod = self.mod({"data/survey.npy": survey.getvalue(), "data/survey.yaml": """
+        heights = (2700 + 500 * numpy.sin(column / 5) * numpy.cos(row / 7)).astype("f4")
+        survey = harness.saved(lambda file: numpy.save(file, heights))
+        mod = self.mod({"data/survey.npy": survey, "data/survey.yaml": """
             patch:
               worlds:
                 continent:

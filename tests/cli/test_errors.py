@@ -1,7 +1,5 @@
 """Each failure names its cause, exits with 1, and leaves earlier output exactly as it was."""
 
-import resource
-
 import harness
 import small_world
 
@@ -10,11 +8,6 @@ WRONG_ABI = """
 ECO_API const eco_plugin ecotone_plugin;
 const eco_plugin ecotone_plugin = {9999, sizeof(eco_plugin), "future"};
 """
-
-
-def limit_files_to(size):
-    """Stands in for a full disk, which a test cannot make without privileges."""
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 class Failures(small_world.Case):
@@ -56,14 +49,15 @@ class Failures(small_world.Case):
 
     def test_a_full_disk(self):
         self.assert_fails(["--pixels", 256], "height.npy", "File too large",
-                          preexec_fn=limit_files_to(20000))
+                          preexec_fn=harness.limit_files_to(20000))
 
     def test_a_disk_that_fills_after_the_first_file(self):
         self.assert_fails(["--pixels", 1], "manifest.json", "File too large",
-                          preexec_fn=limit_files_to(140))
+                          preexec_fn=harness.limit_files_to(140))
 
     def test_a_failure_leaves_no_new_folder(self):
-        self.assert_fails(["-o", "out/new/deep"], "File too large", preexec_fn=limit_files_to(10))
+        self.assert_fails(["-o", "out/new/deep"], "File too large",
+                          preexec_fn=harness.limit_files_to(10))
 
     def test_unknown_names_on_the_command_line(self):
         self.assert_fails(["--export", "pgn"], '"pgn"', '(did you mean "png"?)')

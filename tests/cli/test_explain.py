@@ -1,9 +1,7 @@
 """`explain`, against what NumPy works out and what `generate` writes."""
 
 import itertools
-import json
 import re
-import unittest
 
 import numpy
 
@@ -84,8 +82,7 @@ class Explain(worlds.Case):
         self.slope = ["test", "--mod", self.mod({"data/w.yaml": WORLD, "scripts/b.lua": CLAIMS})]
 
     def explain(self, x, z, *arguments):
-        return json.loads(self.ecotone("explain", *(arguments or self.slope), "--at", f"{x},{z}",
-                                       "--json").stdout)
+        return self.ask("explain", *(arguments or self.slope), "--at", f"{x},{z}")
 
     def findings(self, result, topic, subject=None):
         return [finding for finding in result["findings"]
@@ -175,10 +172,10 @@ biome "test/frail" {
         self.assertEqual(found["near", "two"]["values"]["axis"], "a")
 
     def test_every_shipped_world_gives_one_winner_which_is_its_biome(self):
-        for world, *settings in [["continent", "--set", "worlds.continent.sites.grid=128"],
+        for world, *settings in [["continent", harness.SMALL_CONTINENT],
                                  ["planet", "--set", "worlds.planet.sites.grid=128"],
                                  ["island", "--set", "count=2000"], ["cells"], ["wilds"],
-                                 ["frontier"]]:
+                                 ["frontier"], ["endless", *harness.SMALL_REGIONS]]:
             result = self.explain(4500, 5500, world, *settings)
             winners = [each["subject"] for each in self.findings(result, "biome")
                        if each["verdict"] == "won" and each["stage"] == "biomes"]
@@ -202,7 +199,3 @@ biome "test/frail" {
         self.assert_error(["explain", "frontier"], "needs a position: --at X,Z", status=2)
         self.assert_error(["explain", "--at", "5"], "--at must be X,Z", status=2)
         self.assert_error(["explain", "frontier", "--at", "1e11,0"], "must lie within")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,12 +1,11 @@
 """The glb export, read back from its bytes."""
 
-import csv
-import io
 import struct
 
 import gltf
 import harness
 import numpy
+import worlds
 from PIL import Image
 
 # A peak in the north-east, on ground that sinks into the sea to the south-west.
@@ -255,10 +254,8 @@ class Points(Case):
         # Clear of the shore, which coarse terrain moves.
         self.land.append("--set=biomes.low.trees.species.post.min_height=8")
         output = self.generate(*self.land, "--export", "csv")
-        with open(output.folder / "trees.csv", encoding="utf-8") as file:
-            x, z, scale, angle = numpy.array(
-                [[float(row[key]) for key in ("x", "z", "scale", "rotation")]
-                 for row in csv.DictReader(file)]).T
+        rows = worlds.points(output)
+        x, z, scale, angle = (rows[key] for key in ("x", "z", "scale", "rotation"))
         self.assertGreater(len(x), 100)
         expected = numpy.array([x, z, 0 * x, numpy.sin(angle / 2), 0 * x, numpy.cos(angle / 2),
                                 scale, scale, scale]).T
@@ -304,9 +301,7 @@ class Points(Case):
 class Models(Case):
     def setUp(self):
         super().setUp()
-        picture = io.BytesIO()
-        Image.new("RGB", (2, 2), "red").save(picture, "PNG")
-        self.picture = picture.getvalue()
+        self.picture = harness.saved(lambda file: Image.new("RGB", (2, 2), "red").save(file, "PNG"))
 
     def model(self, corners=(0, 1, 2), **changes):
         """A textured triangle with interleaved attributes, in a mirrored node in a turned one."""

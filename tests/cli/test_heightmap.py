@@ -1,6 +1,5 @@
 """The heightmap stage, on files that NumPy and Pillow wrote."""
 
-import io
 import json
 
 import numpy
@@ -27,22 +26,17 @@ FLOATS = RANDOM.normal(0, 500, (5, 7)).astype("f4")
 
 
 def npy(array, version=None):
-    stream = io.BytesIO()
-    numpy.lib.format.write_array(stream, array, version)
-    return stream.getvalue()
+    return harness.saved(lambda file: numpy.lib.format.write_array(file, array, version))
 
 
 def png(image, **options):
-    stream = io.BytesIO()
-    image.save(stream, "PNG", **options)
-    return stream.getvalue()
+    return harness.saved(lambda file: image.save(file, "PNG", **options))
 
 
 def ascii_grid(array, number="%.9g"):
-    stream = io.BytesIO()
     header = f"ncols {array.shape[1]}\nnrows {array.shape[0]}\nxllcorner 0\nyllcorner 0\ncellsize 1"
-    numpy.savetxt(stream, array, number, header=header, comments="")
-    return stream.getvalue()
+    return harness.saved(
+        lambda file: numpy.savetxt(file, array, number, header=header, comments=""))
 
 
 class Heightmap(harness.Case):
@@ -128,8 +122,7 @@ class Heightmap(harness.Case):
 
     def test_mistakes_name_their_cause(self):
         picture = png(Image.fromarray(WORDS))
-        tiff = io.BytesIO()
-        Image.fromarray(BYTES).save(tiff, "TIFF")
+        tiff = harness.saved(lambda file: Image.fromarray(BYTES).save(file, "TIFF"))
         self.refuses("a.asc", b"ncols 2\nnrows 1\n1,5 2,5\n", "a.asc:3:1: ", "write a point")
         self.refuses("a.asc", ascii_grid(FLOATS), "`range` does not apply", range=[0, 1])
         self.refuses("a.png", picture[:-30], "world.yaml:8:", "a.png", "cut short")
@@ -141,7 +134,7 @@ class Heightmap(harness.Case):
         self.refuses("a.npy", npy(FLOATS.astype(complex)), "plain integers or floats")
         self.refuses("a.npy", npy(numpy.full((1, 1), -3.4028235e38, "f4")), "`missing`")
         self.refuses("a.raw", WORDS.tobytes(), "not a square", "`size`")
-        self.refuses("a.tif", tiff.getvalue(), "is not a PNG")
+        self.refuses("a.tif", tiff, "is not a PNG")
 
     def test_real_grids_equal_what_numpy_reads(self):
         for name, pixels in ("srtm_colorado_a.asc", "144x144"), ("hugo_site.asc", "76x55"):

@@ -1,56 +1,17 @@
 """The island against its published rules, worked out again in NumPy, and the stages under it."""
 
 import heapq
-import io
 import re
-import unittest
 
 import numpy
 from PIL import Image
 
 import harness
+from harness import saved
+from meshes import DUMP, NONE, Mesh
 
 BIOMES = {"deep_ocean", "shallow_ocean", "beach", "desert", "grassland", "forest", "tundra",
           "taiga", "snow"}
-NONE = 2**32 - 1
-
-# An export that writes each array of the layer `mesh` as it is, and the names of any labels.
-DUMP = r"""
-#include <ecotone/plugin.h>
-
-static bool put(eco_call *call, const char *name, const void *values, size_t size) {
-    eco_file *file = eco_call_create(call, name);
-    if (file) {
-        eco_file_write(file, values, size);
-    }
-    return file != NULL;
-}
-
-static bool run(eco_call *call, const void *state) {
-    const eco_layer *layer = eco_call_layer(call, 0);
-    const eco_surface *mesh = eco_call_surface(call, 0);
-    eco_file *index = mesh ? eco_call_create(call, "index") : NULL;
-    bool sound = index && put(call, "x", mesh->x, 8 * mesh->vertex_count) &&
-                 put(call, "z", mesh->z, 8 * mesh->vertex_count) &&
-                 put(call, "height", mesh->height, 4 * mesh->vertex_count) &&
-                 put(call, "corners", mesh->corners, 12 * mesh->face_count) &&
-                 put(call, "twins", mesh->twins, 12 * mesh->face_count);
-    for (size_t i = 0; sound && i < layer->attribute_count; i++) {
-        const eco_attribute *own = &layer->attributes[i];
-        sound = put(call, own->name, mesh->attributes[i],
-                    eco_domain_size(mesh, own->domain) * eco_value_size(own->type));
-        eco_file_print(index, "\n%s %s", own->name, eco_layer_type_name(own->type));
-        for (size_t k = 0; k < own->labels.count; k++) {
-            eco_file_print(index, " %s", own->labels.names[k]);
-        }
-    }
-    return sound;
-}
-
-static const eco_stage dump = {.name = "dump", .help = "Arrays", .kind = ECO_STAGE_EXPORT,
-                               .inputs = ECO_PORTS({"mesh", ECO_MESH, "Any"}), .run = run};
-ECO_PLUGIN("dump", .stages = ECO_STAGES(&dump));
-"""
 
 
 def biome_of(elevation, moisture):
@@ -75,29 +36,6 @@ def around(values):
     values = numpy.float32(values)
     return numpy.concatenate([numpy.nextafter(values, numpy.float32(-9)), values,
                               numpy.nextafter(values, numpy.float32(9))])
-
-
-def saved(write):
-    buffer = io.BytesIO()
-    write(buffer)
-    return buffer.getvalue()
-
-
-class Mesh:
-    """What the export `dump` wrote: each array is a member."""
-
-    def __init__(self, folder):
-        for name, kind in dict(x="f8", z="f8", height="f4", corners="u4", twins="u4").items():
-            setattr(self, name, numpy.fromfile(folder / name, kind))
-        for line in (folder / "index").read_text().strip().splitlines():
-            name, kind, *labels = line.split()
-            values = numpy.fromfile(folder / name,
-                                    {"field": "f4", "labels": "u2", "colours": "4u1"}[kind])
-            setattr(self, name, numpy.array(labels)[values] if labels else values)
-        self.faces = self.corners.reshape(-1, 3)
-        self.ends = numpy.roll(self.faces, -1, axis=1).ravel()
-        self.lengths = numpy.hypot(self.x[self.ends] - self.x[self.corners],
-                                   self.z[self.ends] - self.z[self.corners])
 
 
 class Island(harness.Case):
@@ -242,16 +180,15 @@ class Rivers(Island):
             vertices = {(round(x * 1000), round(z * 1000)): i
                         for i, (x, z) in enumerate(zip(mesh.x.tolist(), mesh.z.tolist()))}
             steps = set()
-            for river in output.json("rivers.geojson")["features"]:
-                line = numpy.array(river["geometry"]["coordinates"])
+            for line, ends in output.rivers():
                 path = [vertices.get((round(x * 1000), round(z * 1000))) for x, z, _ in line]
-                if river["properties"]["ends"] == "sea":
+                if ends == "sea":
                     self.assertEqual(line[path.index(None), 2], 0)
                     path.remove(None)
                 ground = mesh.height[path]
                 self.assertTrue((numpy.diff(ground)[ground[:-1] > 0] < 0).all())
                 self.assertTrue((numpy.diff(line[:, 2]) <= 0).all())
-                self.assertEqual(river["properties"]["ends"], "river" if ground[-1] > 0 else "sea")
+                self.assertEqual(ends, "river" if ground[-1] > 0 else "sea")
                 steps |= set(zip(path, path[1:]))
             marked = mesh.edge == "river"
             halves = set(zip(mesh.corners[marked].tolist(), mesh.ends[marked].tolist()))
@@ -267,7 +204,7 @@ class Rivers(Island):
         x, z = mesh.x[mesh.faces].T, mesh.z[mesh.faces].T
         areas = abs((x[1] - x[0]) * (z[2] - z[0]) - (x[2] - x[0]) * (z[1] - z[0])) / 2
         fallen = (areas * (mesh.moisture**2 * (mesh.elevation > 0))[mesh.faces].mean(axis=1)).sum()
-        rivers = [river["properties"] for river in output.json("rivers.geojson")["features"]]
+        rivers = [properties for _, properties in output.lines("rivers")]
         delivered = sum(river["flow"] for river in rivers if river["ends"] == "sea")
         self.assertAlmostEqual(delivered / fallen, 1, delta=0.01)
 
@@ -281,12 +218,10 @@ class Rivers(Island):
         mod = self.mod({"data/lakes.yaml": """
             patch: {worlds: {island: {stages: {valleys: {use: resample, read: linear}}}}}
             """})
-        ends = set()
-        for river in self.baked("--mod", mod)[1].json("rivers.geojson")["features"]:
-            levels = numpy.array(river["geometry"]["coordinates"])[:, 2]
-            self.assertTrue((numpy.diff(levels) <= 0).all())
-            ends.add(river["properties"]["ends"])
-        self.assertEqual(ends, {"lake", "river", "sea"})
+        rivers = self.baked("--mod", mod)[1].rivers()
+        for line, _ in rivers:
+            self.assertTrue((numpy.diff(line[:, 2]) <= 0).all())
+        self.assertEqual({ends for _, ends in rivers}, {"lake", "river", "sea"})
 
     def test_they_keep_their_look_with_ten_times_the_sites(self):
         """They are as long in all, and the ground that their water covers is as large."""
@@ -438,7 +373,3 @@ class Views(Island):
         self.assertGreater(len(names), 10)
         for name in names:
             self.assertGreater(len(numpy.unique(output.picture(name))), 5, name)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import subprocess
-import unittest
 
 import harness
 
@@ -12,13 +11,11 @@ LIBRARIES = harness.BUILD / "lib"
 FORMATS = ["png", "npy", "csv", "geojson", "glb"]
 
 
-def symbols(*words):
-    """(type, name) for each symbol that nm lists."""
-    listing = subprocess.check_output(["nm", *words], encoding="utf-8")
-    return re.findall(r"^[0-9a-f ]+ (\w) ([^@\n]+)", listing, re.M)
-
-
 class Libraries(harness.Case):
+    def symbols(self, *words):
+        """(type, name) for each symbol that nm lists."""
+        return re.findall(r"^[0-9a-f ]+ (\w) ([^@\n]+)", self.tool("nm", *words), re.M)
+
     def export(self, program, content=""):
         folder = self.new_folder("out-")
         result = subprocess.run([program, content, "continent", folder, *FORMATS],
@@ -44,7 +41,7 @@ class Libraries(harness.Case):
         self.assertRegex(self.export(moved, self.folder)[1], "cannot find the shipped worlds")
 
     def test_the_static_library_loads_no_code_and_keeps_to_its_prefix(self):
-        listed = symbols(LIBRARIES / "libecotone_static.a")
+        listed = self.symbols(LIBRARIES / "libecotone_static.a")
         self.assertEqual([name for _, name in listed if re.match("dl[a-z]+$", name)], [])
         self.assertEqual([name for kind, name in listed
                           if kind in "TDRBC" and not re.match("eco_|__odr_asan", name)], [])
@@ -53,22 +50,17 @@ class Libraries(harness.Case):
         banned = re.compile(r"(__)?(_?exit|_Exit|quick_exit|abort|assert_fail|v?printf|puts|"
                             r"putchar|perror|stdout|stderr|setlocale|signal|sigaction)(_chk)?$")
         for library in [*LIBRARIES.glob("*.so"), *LIBRARIES.glob("ecotone/*.so")]:
-            imported = [name for _, name in symbols("-D", "--undefined-only", library)]
+            imported = [name for _, name in self.symbols("-D", "--undefined-only", library)]
             self.assertIn("__cxa_finalize", imported)
             self.assertEqual(list(filter(banned.match, imported)), [], library)
 
     def test_the_only_variable_is_the_vector_width(self):
-        if harness.build_setting("ECOTONE_SANITIZE"):
+        if harness.SANITIZERS:
             self.skipTest("sanitizers add variables of their own")
-        listing = subprocess.check_output(
-            ["nm", "-A", "--format=sysv", LIBRARIES / "libecotone_static.a"], encoding="utf-8")
+        listing = self.tool("nm", "-A", "--format=sysv", LIBRARIES / "libecotone_static.a")
         # gcc puts even a constant compound literal that holds a pointer among the variables.
         variables = re.findall(r":([\w.]+):(?!__compound_literal)[\w.]+ *\|.*\|\.t?(?:data|bss)"
                                r"(?!\.rel\.ro)\S*$", listing, re.M)
         # stb's header brings settings that nothing changes, and its hooks need a thread's own.
         self.assertEqual([file for file in variables if file != "encode_colors.c.o"],
                          ["levels.c.o"])
-
-
-if __name__ == "__main__":
-    unittest.main()

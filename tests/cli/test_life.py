@@ -3,17 +3,14 @@
 ECOTONE_TEST_SEEDS=1-20 tries the spread of biomes on those seeds, in place of the usual two.
 """
 
-import os
-import unittest
-
 import numpy
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gltf
+import harness
 import worlds
 
 SEASONS = ("spring", "summer", "autumn", "winter")
-COARSE = ("--set", "worlds.continent.sites.grid=128")
 
 
 class Ground(worlds.Case):
@@ -146,9 +143,9 @@ class Woods(worlds.Case):
 
 class Continent(worlds.Case):
     def test_seasons_move_the_snow_line_and_nothing_else(self):
-        outputs = {season: self.generate(*COARSE, "--set", f"season={season}", "--pixels", 96,
-                                         "--area", "4000,5000,1500,1500", "--export",
-                                         "npy,csv,geojson", "--layers",
+        outputs = {season: self.generate(harness.SMALL_CONTINENT, "--set", f"season={season}",
+                                         "--pixels", 96, "--area", "4000,5000,1500,1500",
+                                         "--export", "npy,csv,geojson", "--layers",
                                          "height,biome,snow,color,trees,rivers")
                    for season in SEASONS}
         for name, versions in (("height.npy", 1), ("biome.npy", 1), ("trees.csv", 1),
@@ -160,8 +157,7 @@ class Continent(worlds.Case):
         self.assertTrue((numpy.diff(snow) > 0).all(), snow)
 
     def test_many_biomes_occur_and_none_takes_over(self):
-        first, last = map(int, os.environ.get("ECOTONE_TEST_SEEDS", "3-4").split("-"))
-        for seed in range(first, last + 1):
+        for seed in harness.seeds("3-4"):
             with self.subTest(seed=seed):
                 output = self.generate("--seed", seed, "--pixels", 256, "--export", "npy",
                                        "--layers", "biome,water")
@@ -169,7 +165,3 @@ class Continent(worlds.Case):
                                          return_counts=True)
                 self.assertGreaterEqual((counts > 0.001 * counts.sum()).sum(), 14)
                 self.assertLess(counts.max(), 0.35 * counts.sum())
-
-
-if __name__ == "__main__":
-    unittest.main()

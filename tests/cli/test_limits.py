@@ -6,7 +6,6 @@ import unittest
 
 import harness
 
-SANITIZED = bool(harness.build_setting("ECOTONE_SANITIZE"))
 NOISE = "{name: base, use: noise, out: height}"
 BIOMES = "{use: biomes, with: {default: desert}}"
 
@@ -16,7 +15,7 @@ def capped(mebibytes=1024):
     def apply():
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
         # Sanitizers reserve terabytes of addresses.
-        if not SANITIZED:
+        if not harness.SANITIZERS:
             resource.setrlimit(resource.RLIMIT_AS, (mebibytes << 20, mebibytes << 20))
     return {"preexec_fn": apply}
 
@@ -206,7 +205,7 @@ class Pipelines(Case):
         self.ecotone(*self.command({"data/w.yaml": text}, 128), "--layers", "color", **capped())
 
 
-@unittest.skipIf(SANITIZED, "a sanitizer cannot run under a cap on memory")
+@unittest.skipIf(harness.SANITIZERS, "a sanitizer cannot run under a cap on memory")
 class Memory(Case):
     def test_sites_that_cannot_fit_are_refused_before_they_are_made(self):
         for arguments in [["continent", "--set", "worlds.continent.sites.grid=16384"],
@@ -216,10 +215,10 @@ class Memory(Case):
 
     def test_running_out_at_any_point_is_an_error(self):
         outcomes = set()
-        for name, setting in [("continent", "worlds.continent.sites.grid=128"),
-                              ("island", "count=5000")]:
+        for name, setting in [("continent", harness.SMALL_CONTINENT),
+                              ("island", "--set=count=5000")]:
             for mebibytes in [*range(14, 50, 3), 500]:
-                process = self.start("generate", name, "--set", setting, "--pixels", 256,
+                process = self.start("generate", name, setting, "--pixels", 256,
                                      "--area", "0,0,900,900", "--threads", 1,
                                      "--export", "png,npy,csv", **capped(mebibytes))
                 stderr = process.communicate(timeout=harness.PATIENCE)[1]

@@ -1,7 +1,5 @@
 """`ecotone list`."""
 
-import json
-
 import harness
 import small_world
 
@@ -37,13 +35,10 @@ class List(small_world.Case):
         text = self.ecotone("list", *arguments).stdout
         return [" ".join(line.split()) for line in text.splitlines() if line]
 
-    def json(self, *arguments):
-        return json.loads(self.ecotone("list", *arguments, "--json").stdout)
-
     def test_overview(self):
         self.assertRegex(self.ecotone("list").stdout,
                          r"(?s)^Kinds.*\n  worlds .*\nStages:.*\n  noise .*\nExports:.*\n  png ")
-        described = self.json()
+        described = self.ask("list")
         self.assertIn("png", [entry["name"] for entry in described["exports"]])
         self.assertNotIn("png", [entry["name"] for entry in described["stages"]])
 
@@ -59,15 +54,15 @@ class List(small_world.Case):
         self.assertIn("gain: 0.5 # default", lines)
         self.assertIn(f"octaves: 5 # {patch[1]}/data/patch.yaml:4", lines)
         self.assertIn("wavelength: 0.1 # --set base.wavelength=0.1", lines)
-        described = self.json("worlds", *self.hills, *patch)
+        described = self.ask("list", "worlds", *self.hills, *patch)
         self.assertEqual(described["definition"]["stages"][0]["with"]["octaves"], 5)
         self.assertEqual(described["origins"]["stages[0].with.octaves"]["line"], 4)
 
     def test_a_listed_definition_is_yaml_that_means_the_same(self):
         text = self.ecotone("list", "worlds", "continent").stdout
         copy = self.mod({"data/copy.yaml": text.replace("  continent:", "  copy:")})
-        self.assertEqual(self.json("worlds", "copy", "--mod", copy)["definition"],
-                         self.json("worlds", "continent")["definition"])
+        self.assertEqual(self.ask("list", "worlds", "copy", "--mod", copy)["definition"],
+                         self.ask("list", "worlds", "continent")["definition"])
 
     def test_a_plugins_tables(self):
         plugins = ["--plugins", self.plugin(DUNES, "dunes")]
@@ -83,13 +78,14 @@ class List(small_world.Case):
                       self.lines("kinds", "winds", *plugins))
         self.assertIn(r"| `reach` | number in (0, 50], m; default 12 | A hop \| a \<skip> |",
                       self.lines("--markdown", *plugins))
-        reach = self.json("stages", "dunes", *plugins)["params"][0]
+        reach = self.ask("list", "stages", "dunes", *plugins)["params"][0]
         self.assertEqual([reach[key] for key in ("type", "default", "range", "unit", "required")],
                          ["number", "12", "(0, 50]", "m", False])
 
     def test_a_worlds_layers(self):
         self.assertIn("height field", self.lines("layers", *self.hills))
-        layers = {entry["name"]: entry for entry in self.json("layers", *self.hills)["entries"]}
+        entries = self.ask("list", "layers", *self.hills)["entries"]
+        layers = {entry["name"]: entry for entry in entries}
         self.assertIn("sea", layers["water_kind"]["labels"])
 
     def test_unknown_names(self):

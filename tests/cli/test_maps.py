@@ -1,18 +1,11 @@
-"""The exports `tiled`, `xyz` and `gif`, and the command `sweep`."""
+"""The exports `tiled`, `xyz` and `gif`."""
 
-import json
 import os
 
 import harness
 import landmark
 import numpy
-from PIL import Image, ImageSequence
-
-
-def frames(path):
-    with Image.open(path) as image:
-        return [(numpy.array(frame.convert("RGB")).astype(int), frame.info["duration"])
-                for frame in ImageSequence.Iterator(image)]
+from PIL import Image
 
 
 def middle_of(mask, pixel):
@@ -91,8 +84,7 @@ class Tiled(landmark.Case):
                                "--set", "tiled.max_points=0")
         water = numpy.reshape(output.json("tiled/map.tmj")["layers"][1]["data"], (64, 64))
         cell = output.manifest["exports"]["tiled"]["cell_metres"][0]
-        points = numpy.concatenate([feature["geometry"]["coordinates"] for feature in
-                                    output.json("rivers.geojson")["features"]])[:, :2] / cell
+        points = numpy.concatenate([line for line, _ in output.rivers()])[:, :2] / cell
         near = points[numpy.hypot(*(points % 1 - 0.5).T) < 0.59].astype(int)
         self.assertTrue(water[near[:, 1], near[:, 0]].all())
 
@@ -164,7 +156,7 @@ class Gif(landmark.Case):
         output = self.generate(*self.world, "--export", "gif")
         self.assertEqual(output.manifest["exports"]["gif"],
                          {"pixels": [512, 256], "frames": ["height: base", "biome: biomes", "map"]})
-        pictures, delays = zip(*frames(output.folder / "world.gif"))
+        pictures, delays = zip(*harness.frames(output.folder / "world.gif"))
         self.assertEqual(delays, (900, 900, 3000))
         numpy.testing.assert_allclose(middle_of(pictures[1][..., 1] < 10, 2), landmark.PEAK, atol=1)
         self.assertEqual(list(pictures[0][-1, 0]), [24, 24, 24])
@@ -174,7 +166,7 @@ class Gif(landmark.Case):
                                "map,height@height", "--set", "gif.captions=false")
         self.assertEqual(output.manifest["exports"]["gif"]["frames"], ["map", "height"])
         true = output.picture()
-        error = frames(output.folder / "world.gif")[0][0] - true
+        error = harness.frames(output.folder / "world.gif")[0][0] - true
         peer = numpy.array(Image.fromarray(true).quantize(dither=0).convert("RGB"), int) - true
         self.assertLess((error ** 2).mean(), 0.8 * (peer ** 2).mean())
 
@@ -183,31 +175,3 @@ class Gif(landmark.Case):
                            "gif.frames=[hieght]"], "hieght", 'did you mean "height"')
         self.assert_error(["generate", *self.world, "--export", "gif", "--layers", "trees"],
                           "no frames")
-
-    def test_a_sweep_shows_each_variant(self):
-        view = ["wilds", "--pixels", 48, "--area", "0,0,9000,9000"]
-        for options, settings in (
-                (["--seeds", "3-4,alps"], [["--seed", seed] for seed in (3, 4, "alps")]),
-                (["--vary", "heat.wavelength=1000:3000:3"],
-                 [["--set", f"heat.wavelength={value}"] for value in (1000, 2000, 3000)]),
-                (["--vary", "heat.range=[0, 0.3],[0.7, 1]"],
-                 [["--set", f"heat.range={value}"] for value in ("[0, 0.3]", "[0.7, 1]")])):
-            self.ecotone("sweep", *view, *options, "--set", "gif.captions=false")
-            shown = frames(self.folder / "out/wilds-sweep/sweep.gif")
-            for (picture, _), setting in zip(shown, settings, strict=True):
-                self.assertLess(abs(picture - self.generate(*view, *setting).picture()).mean(), 2)
-        self.assertEqual(
-            harness.Output(self.folder / "out/wilds-sweep").manifest["exports"]["gif"]["frames"],
-            ["heat.range = [0, 0.3]", "heat.range = [0.7, 1]"])
-        sheet = json.loads(self.ecotone("sheet", *view, "--vary", "method=axis,points",
-                                        "--json").stdout)
-        self.assertEqual([tile["value"] for tile in sheet["tiles"]], ["axis", "points"])
-
-    def test_mistakes_in_a_sweep(self):
-        for vary in ("method", "=1,2", "method=axis", "a=1,,2", "a=0:1:1", "a=0:1:5000"):
-            self.assert_error(["sweep", "--vary", vary], "--vary must be", status=2)
-        self.assert_error(["sweep", "--seeds", "1-2", "--vary", "a=1,2"], "--seeds", status=2)
-        self.assert_error(["sweep", "wilds", "--pixels", 8, "--vary", "method=axis,pionts"],
-                          "pionts")
-        self.assert_error(["sweep", "wilds", "--pixels", 9000], "limits")
-        self.assertFalse((self.folder / "out").exists())

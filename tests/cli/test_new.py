@@ -1,19 +1,17 @@
 """`ecotone new`. test_docs.py builds its plugin against an installed package."""
 
 import json
-import subprocess
-import unittest
 
 import harness
 
 AWKWARD = "l'été \"à\" $(deux); #1"
-SMALL = ["--set", "worlds.continent.sites.grid=128", "--pixels", 96, "--export", "npy"]
+SMALL = [harness.SMALL_CONTINENT, "--pixels", 96, "--export", "npy"]
 
 
 class New(harness.Case):
     def test_the_mod_checks_clean_and_changes_the_continent(self):
         advice = self.ecotone("new", "mod", f"deep/{AWKWARD}").stdout.splitlines()[-1]
-        words = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {advice}"], encoding="utf-8")
+        words = self.tool("sh", "-c", f"printf '%s\\n' {advice}")
         self.assertEqual(words.splitlines(), ["ecotone", "generate", "--mod", f"deep/{AWKWARD}"])
         mod = self.folder / "deep" / AWKWARD
         self.assertEqual(self.ecotone("check", "--mod", mod).stderr, "")
@@ -21,7 +19,7 @@ class New(harness.Case):
         self.assertGreater((biomes == "heather").mean(), 0.02)
 
     def test_it_is_set_up_for_editors(self):
-        files = json.loads(self.ecotone("new", "mod", "m", "--json").stdout)["files"]
+        files = self.ask("new", "mod", "m")["files"]
         made = harness.snapshot(self.folder / "m")
         self.assertEqual(sorted(files), sorted(name for name in made if made[name] is not None))
         (library,) = json.loads(made[".luarc.json"])["workspace.library"]
@@ -34,11 +32,10 @@ class New(harness.Case):
         self.ecotone("new", "plugin", "mes plugins d'été")
         project = self.folder / "mes plugins d'été"
         compiler = harness.build_setting("CMAKE_C_COMPILER")
-        for arguments in [["-B", "build", f"-DCMAKE_PREFIX_PATH={harness.BUILD}",
-                           f"-DCMAKE_C_COMPILER={compiler}", "-G",
-                           harness.build_setting("CMAKE_GENERATOR")], ["--build", "build"]]:
-            subprocess.run(["cmake", *arguments], cwd=project, check=True,
-                           stdout=subprocess.DEVNULL, timeout=harness.PATIENCE)
+        self.tool("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={harness.BUILD}",
+                  f"-DCMAKE_C_COMPILER={compiler}", "-G", harness.build_setting("CMAKE_GENERATOR"),
+                  cwd=project)
+        self.tool("cmake", "--build", "build", cwd=project)
         self.assertIn("-ffp-contract=off", (project / "build/compile_commands.json").read_text())
         self.assert_error(["check", "--mod", project], "terraces", "--plugins")
         height = self.generate("--plugins", project / "build", "--mod", project, *SMALL,
@@ -56,7 +53,3 @@ class New(harness.Case):
         for arguments in [[], ["mod"], ["mod", ""], ["world", "w"]]:
             self.assert_error(["new", *arguments], "new mod DIR", status=2)
         self.assertEqual(harness.snapshot(self.folder), {})
-
-
-if __name__ == "__main__":
-    unittest.main()

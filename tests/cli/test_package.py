@@ -2,17 +2,11 @@
 
 import os
 import shlex
-import subprocess
-import unittest
 
 import harness
 
 
 class Installed(harness.Case):
-    def output(self, *words, **variables):
-        return subprocess.check_output(words, cwd=self.folder, env={**os.environ, **variables},
-                                       encoding="utf-8", timeout=harness.PATIENCE)
-
     def test_it_is_whole_and_stands_alone(self):
         prefix = self.install()
         files = harness.snapshot(prefix)
@@ -28,8 +22,8 @@ class Installed(harness.Case):
                 self.assertEqual([name for name in files if path in (files[name] or b"")], [])
 
         (description,) = prefix.rglob("ecotone.pc")
-        flags = shlex.split(self.output("pkg-config", "--cflags", "ecotone",
-                                        PKG_CONFIG_PATH=description.parent))
+        flags = shlex.split(self.tool("pkg-config", "--cflags", "ecotone",
+                                      env={"PKG_CONFIG_PATH": description.parent}))
         self.assertIn("-ffp-contract=off", flags)
         self.assertEqual(os.path.normpath(flags[0]), f"-I{prefix}/include")
 
@@ -40,11 +34,8 @@ class Installed(harness.Case):
             (prefix / name).parent.mkdir(exist_ok=True)
             folder = folder.rename(prefix / name)
             command = [prefix / "bin/ecotone", "list"]
+            variables = {"LD_LIBRARY_PATH": folder}
             self.assertIn(f"{folder}/ecotone/fields.so",
-                          self.output(*command, "stages", "noise", LD_LIBRARY_PATH=folder))
+                          self.tool(*command, "stages", "noise", env=variables))
             self.assertIn(f"{prefix}/share/ecotone/data/worlds/frontier.yaml",
-                          self.output(*command, "worlds", "frontier", LD_LIBRARY_PATH=folder))
-
-
-if __name__ == "__main__":
-    unittest.main()
+                          self.tool(*command, "worlds", "frontier", env=variables))

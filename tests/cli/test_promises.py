@@ -1,7 +1,5 @@
 """A layer's value depends only on the seed, the definitions and the position."""
 
-import unittest
-
 import numpy
 
 import harness
@@ -11,7 +9,9 @@ LAYERS = "height,slope,water,water_kind,water_level,temperature,rain,biome,color
 AREAS = {"continent": (7000, 9000, 600, 450), "frontier": (-300, 100, 600, 450),
          "wilds": (4000, 3000, 600, 450), "planet": (9000, 9000, 600, 450),
          "cells": (2000, 3000, 600, 450),
-         "island": (2800, 5000, 600, 450)}
+         "island": (2800, 5000, 600, 450),
+         "endless": (4400, 400, 600, 450)}  # across a border between regions
+SETTINGS = {"endless": harness.SMALL_REGIONS}
 
 
 def as_text(numbers):
@@ -21,7 +21,8 @@ def as_text(numbers):
 class SameBits(harness.Case):
     def files(self, world, *arguments, area=None, pixels="280x210", **options):
         output = self.generate(world, "--area", as_text(area or AREAS[world]), "--pixels", pixels,
-                               "--export", "npy,csv", "--layers", LAYERS, *arguments, **options)
+                               "--export", "npy,csv", "--layers", LAYERS, *arguments,
+                               *SETTINGS.get(world, []), **options)
         return output, {name: (output.folder / name).read_bytes()
                         for name in output.manifest["files"]}
 
@@ -75,7 +76,8 @@ class SameBits(harness.Case):
         """Every third pixel of a grid three times as fine is the same position."""
         for world in AREAS:
             area = (3000, 3000, 9000, 9000)
-            common = ("--area", as_text(area), "--export", "npy", "--layers", "height,biome,color")
+            common = ("--area", as_text(area), "--export", "npy", "--layers", "height,biome,color",
+                      *SETTINGS.get(world, []))
             coarse = self.generate(world, "--pixels", 50, *common)
             fine = self.generate(world, "--pixels", 150, *common)
             for name in ("height", "biome", "color"):
@@ -117,7 +119,3 @@ class Fingerprints(harness.Case):
         self.assertEqual(unsigned.manifest["seed"], str(2**64 - 1))
         numpy.testing.assert_array_equal(unsigned.layer("height"),
                                          self.small("--seed", -1).layer("height"))
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -4,6 +4,7 @@ import csv
 import itertools
 import json
 import subprocess
+from pathlib import Path
 
 import harness
 
@@ -144,12 +145,12 @@ class Saved(harness.Case):
             output = self.generate("farm", "--mod", mod, "--pixels", 8, "--export", "csv")
             with open(output.folder / "trees.csv", encoding="utf-8", newline="") as table:
                 self.assertEqual({row["species"] for row in csv.DictReader(table)}, {cell or name})
-            listed = self.ecotone("list", "species", "--mod", mod, "--json").stdout
-            self.assertIn(json.dumps(name), json.dumps(json.loads(listed)))
+            listed = self.ask("list", "species", "--mod", mod)
+            self.assertIn(json.dumps(name), json.dumps(listed))
 
     def test_names_cannot_steer_files_out_of_the_output_folder(self):
         inner = self.new_folder("inner-")
-        for name in ["..", "../up", "../../up", str(self.folder / "up")]:
+        for name in ["..", "../up", "../../up", "a/../../escape", str(self.folder / "up")]:
             stages = f"stages: [{{use: noise, out: {json.dumps(name)}}}]"
             for world, layer in [("w", name), (name, "height")]:
                 line = stages if layer == name else "stages: [{use: noise, out: height}]"
@@ -161,5 +162,6 @@ class Saved(harness.Case):
                 process.communicate(timeout=harness.PATIENCE)
                 self.assertIn(process.returncode, [0, 1, 2])
                 made = set(harness.snapshot(self.folder)) - before
-                strays = [path for path in made if not path.startswith(f"{inner.name}/out")]
-                self.assertEqual(strays, [], (world, layer))
+                for path in made:
+                    self.assertRegex(path, rf"^{inner.name}/out(/[^/]+){{0,2}}$", (world, layer))
+                self.assertEqual(list(filter(Path.is_file, inner.glob("out/*"))), [])

@@ -1,6 +1,5 @@
 """The scatter stage: every placement rule at its boundaries, on worlds built for it."""
 
-import json
 from collections import Counter
 
 import numpy
@@ -50,8 +49,7 @@ class Case(worlds.Case):
 class Density(Case):
     def test_the_frontier_tables_are_the_published_ones(self):
         for name, (density, spacing, scale, slope, species) in FRONTIER.items():
-            listing = self.ecotone("list", "trees", name, "--json").stdout
-            shipped = json.loads(listing)["definition"]
+            shipped = self.ask("list", "trees", name)["definition"]
             keys = ["density", "min_spacing", "scale_variation", "max_slope", "enabled",
                     "clustering"]
             self.assertEqual([shipped[key] for key in keys],

@@ -1,8 +1,6 @@
 """`stats` and `locate`, against what NumPy works out and what `generate` writes."""
 
 import collections
-import json
-import unittest
 
 import numpy
 
@@ -38,9 +36,6 @@ class Case(worlds.Case):
         stages = [*worlds.formulas(height="x / 10", rain="x"),
                   {"name": "biomes", "use": "biomes", "with": {"default": "plain"}}]
         return ["test", "--mod", self.world(stages, lua, bounds, biomes={"plain": {}})]
-
-    def ask(self, *arguments, **options):
-        return json.loads(self.ecotone(*arguments, "--json", **options).stdout)
 
 
 class Stats(Case):
@@ -128,7 +123,3 @@ class Locate(Case):
         self.assert_error([*world, "spek"], 'did you mean "speck"')
         self.assert_error([*world, "speck", "--radius", 0], "--radius must be", status=2)
         self.assert_error(world, "needs a world and a biome", status=2)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -1,6 +1,5 @@
 """`verify-stage` passes what is shipped, and names what is wrong with plugins that break a rule."""
 
-import json
 import re
 
 import small_world
@@ -129,15 +128,15 @@ class Shipped(small_world.Case):
         small = ["--mod", self.mod({"data/small.yaml": SMALL})]
         homes = {"border_sites": "cells"}
         for world in ["continent", "planet", "island", "wilds", "cells"]:
-            listed = json.loads(self.ecotone("list", "worlds", world, "--json").stdout)
+            listed = self.ask("list", "worlds", world)
             homes.update({line["use"]: world for line in listed["definition"]["stages"]})
-        listed = json.loads(self.ecotone("list", "--json").stdout)
+        listed = self.ask("list")
         for stage in listed["stages"] + listed["exports"]:
             name = stage["name"]
             with self.subTest(name):
                 home = homes.get(name, "continent")
-                result = json.loads(self.ecotone("verify-stage", name, home, *small, "--json",
-                                                 env={"TMPDIR": str(self.folder)}).stdout)
+                result = self.ask("verify-stage", name, home, *small,
+                                  env={"TMPDIR": str(self.folder)})
                 self.assertEqual(result["messages"], [])
                 self.assertEqual({step["kind"] for step in result["steps"] if step["passed"]},
                                  {step["kind"] for step in stage["steps"]})
@@ -159,9 +158,7 @@ class Shipped(small_world.Case):
 
 class Flawed(small_world.Case):
     def verify(self, name, *arguments, status=1):
-        stdout = self.ecotone("verify-stage", name, *self.plugins, *arguments, "--json",
-                              status=status).stdout
-        return json.loads(stdout)
+        return self.ask("verify-stage", name, *self.plugins, *arguments, status=status)
 
     def assert_fault(self, name, fault, words, *arguments, output="height"):
         with self.subTest(name):

@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import socket
-import unittest
 import urllib.parse
 import zipfile
 from pathlib import Path
@@ -19,7 +18,6 @@ import numpy
 import harness
 import small_world
 
-SMALL = ["--set", "worlds.continent.sites.grid=128"]
 CORNER = {"x": 0, "z": 0, "width": 64, "depth": 64, "columns": 16, "rows": 16}
 
 # Flat ground that, far to the east, never finishes unless it is cancelled.
@@ -131,13 +129,13 @@ class Case(small_world.Case):
 
 class Answers(Case):
     def test_tiles_equal_the_pixels_of_generate(self):
-        client = self.view(*SMALL)
+        client = self.view(harness.SMALL_CONTINENT)
         for world, seed, width in [("continent", "1", 8192), ("continent", "x", 256),
                                    ("cells", "3", 4096)]:
             whole = {"x": 4096, "z": 6144, "width": width, "depth": width / 2, "columns": 128,
                      "rows": 64}
-            output = self.generated(whole, world, "--seed", seed, *SMALL, "--layers",
-                                    "color,river_view,biome,height")
+            output = self.generated(whole, world, "--seed", seed, harness.SMALL_CONTINENT,
+                                    "--layers", "color,river_view,biome,height")
             low, high = client.open(world=world, seed=seed)["scene"]["heights"]
             for layer in ["map", "color", "river_view", "biome", "height", "map"]:
                 halves = [client.tile(layer, {**whole, "x": x, "width": width / 2, "columns": 64},
@@ -148,7 +146,7 @@ class Answers(Case):
 
     def test_an_edit_reruns_no_simulation_and_leaves_nothing_stale(self):
         mod = self.mod({"mod.yaml": "name: edits\n"})
-        client = self.view("--mod", mod, *SMALL)
+        client = self.view("--mod", mod, harness.SMALL_CONTINENT)
         grid = {"x": 7680, "z": 9728, "width": 384, "depth": 384, "columns": 128, "rows": 128}
 
         def stages_run():
@@ -167,7 +165,7 @@ class Answers(Case):
                      + "color: '#00ffff', relief: 'x / 9', trees: taiga}}\n"
                      "patch: {trees: {taiga: {density: 20}}}"]:
             self.mod({"data/edit.yaml": edit}, mod.name)
-            output = self.generated(grid, "--mod", mod, *SMALL)
+            output = self.generated(grid, "--mod", mod, harness.SMALL_CONTINENT)
             client.follow(lambda reply: not reply["messages"]
                           and reply["scene"]["fingerprint"] == output.manifest["fingerprint"])
             self.assertEqual(stages_run() & simulated, set())
@@ -178,20 +176,16 @@ class Answers(Case):
 
     def test_it_explains_locates_and_counts_as_the_commands_do(self):
         client = self.view("frontier")
-
-        def printed(*arguments):
-            return json.loads(self.ecotone(*arguments, "--json").stdout)
-
         explained = client.ask("explain", x=700, z=900)
-        expected = printed("explain", "frontier", "--at", "700,900")
+        expected = self.ask("explain", "frontier", "--at", "700,900")
         self.assertEqual(explained["biome"], expected["biome"])
         self.assertEqual([finding["reason"] for finding in explained["findings"]],
                          [finding["reason"] for finding in expected["findings"]])
         found = client.ask("locate", biome="tundra", x=700, z=900)
-        expected = printed("locate", "frontier", "tundra", "--from", "700,900")
+        expected = self.ask("locate", "frontier", "tundra", "--from", "700,900")
         self.assertEqual((found["x"], found["z"]), (expected["x"], expected["z"]))
         labels = client.ask("survey", layer="biome", **{**CORNER, "width": 200, "depth": 200})
-        expected = printed("stats", "frontier", "--area", "0,0,200,200", "--pixels", 16)
+        expected = self.ask("stats", "frontier", "--area", "0,0,200,200", "--pixels", 16)
         self.assertEqual({label["name"]: label["pixels"] for label in labels["labels"]},
                          {biome["name"]: biome["pixels"] for biome in expected["biomes"]})
 
@@ -393,9 +387,5 @@ class Guards(Case):
                 status = Path(f"/proc/{self.server.pid}/status").read_text()
                 sizes.append(int(re.search(r"VmRSS:\s*(\d+)", status).group(1)) / 1024)
         # The last 2048 tiles come to 32 MiB. A sanitizer holds on to what is freed.
-        if not harness.build_setting("ECOTONE_SANITIZE"):
+        if not harness.SANITIZERS:
             self.assertLess(sizes[-1] - sizes[0], 16, sizes)
-
-
-if __name__ == "__main__":
-    unittest.main()

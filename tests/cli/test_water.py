@@ -59,28 +59,13 @@ class Water(harness.Case):
                              "--layers", ",".join(names), *arguments, **options)
 
     def rivers(self, world, *arguments):
-        """Each river as its vertices and what it ends in."""
-        output = self.generate(world, "--mod", self.worlds, "--export", "geojson", *arguments)
-        return [(numpy.array(feature["geometry"]["coordinates"]), feature["properties"]["ends"])
-                for feature in output.json("rivers.geojson")["features"]]
+        return self.generate(world, "--mod", self.worlds, "--export", "geojson",
+                             *arguments).rivers()
 
     def close_up(self, world, vertex):
         """160 m around a vertex, at 1 m a pixel."""
         area = f"{round(vertex[0]) - 80},{round(vertex[1]) - 80},160,160"
         return self.layers(world, WATER, "--area", area, "--pixels", 160)
-
-    def assert_rivers_behave(self, rivers, size):
-        inner = {tuple(vertex) for line, _ in rivers for vertex in line[:-1]}
-        mouths = [tuple(line[-1]) for line, _ in rivers]
-        for line, ends in rivers:
-            self.assertLessEqual(numpy.diff(line[:, 2]).max(), 0)
-            mouth = tuple(line[-1])
-            if ends == "river":
-                self.assertTrue(mouth in inner or mouths.count(mouth) > 1)
-            elif ends == "edge":
-                self.assertTrue({mouth[0], mouth[1]} & {0, size})
-            else:
-                self.assertEqual(mouth[2] == 0, ends == "sea")
 
     def test_the_sea_covers_what_is_below_zero(self):
         output = self.layers("beach", WATER[1:4], "--pixels", "4x1")
@@ -101,7 +86,7 @@ class Water(harness.Case):
         self.assertEqual(((raised > 0).sum(), raised.sum(), raised.max()), (194, 518, 9))
         rivers = self.rivers("survey")
         self.assertEqual({ends for _, ends in rivers}, {"edge", "lake", "river"})
-        self.assert_rivers_behave(rivers, 16384)
+        self.assert_rivers_behave(rivers, 16384, 16384)
         for line, _ in rivers[::20]:
             self.assert_banks_hold(self.close_up("survey", line[-1]))
 
@@ -109,7 +94,7 @@ class Water(harness.Case):
         for seed in range(1, 6):
             rivers = self.rivers("hills", "--seed", seed)
             self.assertGreater(len(rivers), 10)
-            self.assert_rivers_behave(rivers, 4096)
+            self.assert_rivers_behave(rivers, 4096, 4096)
 
     def test_rivers_meet_lakes_and_the_sea_at_their_level(self):
         rivers = self.rivers("hills")

@@ -1,7 +1,6 @@
 """What each shipped world sets out to be."""
 
 import shutil
-import unittest
 
 import numpy
 
@@ -22,29 +21,15 @@ class World(harness.Case):
         return self.generate(world, "--pixels", pixels, "--export", exports, "--layers", names,
                              *arguments)
 
-    def assert_rivers_behave(self, output):
-        """Each only falls, and ends in what it says. Returns how they end."""
-        rivers = output.json("rivers.geojson")["features"]
-        lines = [numpy.array(river["geometry"]["coordinates"]) for river in rivers]
-        _, _, width, depth = output.manifest["area"]
-        owners = {}
-        for index, line in enumerate(lines):
-            for vertex in line[:-1].tolist():
-                owners.setdefault(tuple(vertex), index)
+    def checked_ends(self, output):
+        """How the rivers end. Asserts that they behave, and meet lakes at the lakes' level."""
+        rivers = output.rivers()
+        self.assert_rivers_behave(rivers, *output.manifest["area"][2:])
         lakes = set(output.layer("water_level")[output.labels("water_kind") == "lake"].tolist())
-        for index, (river, line) in enumerate(zip(rivers, lines)):
-            self.assertTrue((numpy.diff(line[:, 2]) <= 0).all())
-            x, z, level = line[-1].tolist()
-            ends = river["properties"]["ends"]
-            if ends == "sea":
-                self.assertEqual(level, 0)
-            elif ends == "river":
-                self.assertNotEqual(owners.get((x, z, level), index), index)
-            elif ends == "lake":
-                self.assertIn(float(numpy.float32(level)), lakes)
-            else:
-                self.assertLess(min(x, z, width - x, depth - z), 50)
-        return [river["properties"]["ends"] for river in rivers]
+        for line, ends in rivers:
+            if ends == "lake":
+                self.assertIn(float(numpy.float32(line[-1, 2])), lakes)
+        return [ends for _, ends in rivers]
 
 
 class Every(World):
@@ -67,7 +52,7 @@ class Continent(World):
             self.assertTrue(0.35 < (kinds != "sea").mean() < 0.65)
             self.assertTrue(0.003 < (kinds == "lake").sum() / (kinds != "sea").sum() < 0.05)
             self.assertGreaterEqual(len(set(output.labels("biome")[kinds == "none"])), 14)
-            self.assertEqual(set(self.assert_rivers_behave(output)), {"sea", "lake", "river"})
+            self.assertEqual(set(self.checked_ends(output)), {"sea", "lake", "river"})
 
     def test_on_surveyed_ground(self):
         mod = self.mod({"data/survey.yaml": """
@@ -82,7 +67,7 @@ class Continent(World):
                              pixels=432, exports="npy,geojson")
         surveyed = numpy.loadtxt(mod / "data/survey.asc", skiprows=6)
         self.assertLess(numpy.median(abs(output.layer("height")[1::3, 1::3] - surveyed)), 2)
-        ends = self.assert_rivers_behave(output)
+        ends = self.checked_ends(output)
         self.assertGreater(ends.count("river"), 20)
         self.assertNotIn("sea", ends)
         _, counts = numpy.unique(output.layer("biome"), return_counts=True)
@@ -133,9 +118,9 @@ class Planet(World):
         self.assertTrue(2 * tropic < temperate < middle)
 
     def test_no_river_rises_or_stops_dead(self):
-        for seed in range(1, 4 if harness.build_setting("ECOTONE_SANITIZE") else 51):
+        for seed in range(1, 4 if harness.SANITIZERS else 51):
             with self.subTest(seed=seed):
-                ends = self.assert_rivers_behave(self.layers(
+                ends = self.checked_ends(self.layers(
                     "planet", "water_kind,water_level", "--seed", seed, exports="npy,geojson"))
                 self.assertIn("sea", ends)
                 self.assertNotIn("edge", ends)
@@ -167,7 +152,3 @@ class Wilds(World):
         output = self.wilds()
         sea = numpy.isin(output.labels("biome"), ["ocean", "deep_ocean"])
         numpy.testing.assert_array_equal(sea, output.layer("water") > 0)
-
-
-if __name__ == "__main__":
-    unittest.main()

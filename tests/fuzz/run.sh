@@ -12,10 +12,14 @@ CC=clang cmake -S . -B build-fuzz -DECOTONE_FUZZ=ON -DECOTONE_SANITIZE=address,u
 cmake --build build-fuzz --parallel "$(nproc)" --target "fuzz_$reader"
 
 mkdir -p "$corpus"
-if [[ $reader == heightmap ]]; then
-    /usr/bin/python3 tests/fuzz/heightmaps.py "$corpus"
-else
-    find data scripts tests/fuzz/seeds -name "*.$reader" -exec cp --backup=numbered -t "$corpus" {} +
+# A corpus that was kept has the seeds already.
+if [[ -z $(ls -A "$corpus") ]]; then
+    if [[ $reader == heightmap ]]; then
+        /usr/bin/python3 tests/fuzz/heightmaps.py "$corpus"
+    else
+        find data scripts tests/fuzz/seeds -name "*.$reader" \
+            -exec cp --backup=numbered -t "$corpus" {} +
+    fi
 fi
 nice "build-fuzz/tests/fuzz_$reader" "$corpus" -max_total_time="${2:-180}" -max_len=8192 \
     -timeout=120 -rss_limit_mb=4096 -artifact_prefix=build-fuzz/ -print_final_stats=1

@@ -234,6 +234,7 @@ static void points_can_stand_on_the_mesh(void **state) {
     request.stand_points = true;
     const eco_chunk_data *chunk = take_chunk(*state, &request);
     const eco_shapes *trees = chunk->shapes[3];
+    assert_true(trees->count > 10);
     for (size_t i = 0; i < trees->count; i++) {
         double east = (trees->x[i] - chunk->area.x) / 32;
         double south = (trees->z[i] - chunk->area.z) / 32;

@@ -263,6 +263,7 @@ static void shipped_stages_leave_no_seam_by_default(void **state) {
     assert_no_messages(self.listener.report);
     spot meetings[MOST_CROSSINGS];
     size_t count = find_meetings(&self, (eco_area){0, 0, 8000, 8000}, 2, meetings);
+    assert_true(count >= 10);
     for (size_t i = 0; i < count; i++) {
         /* Two millimetres a metre: a seam would be ten times that. */
         assert_gradual(&self, "rain", meetings[i], 0.1F);

@@ -1,5 +1,5 @@
 /* The engine through the embedding API, on the shipped continent with few sites. */
-#include "testing.h"
+#include "streaming.h"
 
 #include "engine/request.h"
 
@@ -36,11 +36,7 @@ static eco_world *open_continent(int threads, size_t memory_bytes, const char *s
         (eco_sources){.settings = settings, .setting_count = setting ? 2 : 1, .world = "continent"};
     options.threads = threads;
     options.memory_bytes = memory_bytes;
-    eco_report *report = eco_report_create();
-    eco_world *world = eco_world_open(&options, report);
-    assert_no_messages(report);
-    eco_report_destroy(report);
-    return world;
+    return open_world(&options);
 }
 
 static bool take_picture(eco_world *world, picture *taken, witness *seen, eco_report *report) {
@@ -125,7 +121,6 @@ static void scattered_positions_give_the_grids_bits(void **state) {
 }
 
 typedef struct caller {
-    pthread_t thread;
     eco_world *world;
     witness seen;
     eco_report *report;
@@ -133,10 +128,9 @@ typedef struct caller {
     bool succeeded;
 } caller;
 
-static void *call_world(void *context) {
-    caller *self = context;
+static void call_world(void *callers, size_t index) {
+    caller *self = (caller *)callers + index;
     self->succeeded = take_picture(self->world, &self->taken, &self->seen, self->report);
-    return NULL;
 }
 
 /* Half of them cancel whatever region they come to simulate, on which the others are waiting. */
@@ -148,11 +142,8 @@ static void callers_at_once_survive_each_others_cancelling(void **state) {
         callers[i].world = world;
         callers[i].seen.cancel_at = i % 2 ? NULL : i == 0 ? "layers" : "erosion";
         callers[i].report = eco_report_create();
-        assert_int_equal(pthread_create(&callers[i].thread, NULL, call_world, &callers[i]), 0);
     }
-    for (int i = 0; i < CALLERS; i++) {
-        pthread_join(callers[i].thread, NULL);
-    }
+    run_together(CALLERS, call_world, callers);
     assert_false(callers[0].succeeded);
     for (int i = 0; i < CALLERS; i++) {
         if (i % 2 || callers[i].succeeded) {

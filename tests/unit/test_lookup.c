@@ -3,17 +3,12 @@
 
 #include <ecotone/ecotone.h>
 
-static int open_frontier(void **state) {
-    eco_options options = eco_options_defaults();
-    options.sources.world = "frontier";
-    eco_report *report = eco_report_create();
-    *state = eco_world_open(&options, report);
-    assert_no_messages(report);
-    eco_report_destroy(report);
-    return *state ? 0 : -1;
+static int set_up(void **state) {
+    *state = open_frontier(eco_options_defaults().threads);
+    return 0;
 }
 
-static int close_frontier(void **state) {
+static int tear_down(void **state) {
     eco_world_close(*state);
     return 0;
 }
@@ -85,5 +80,5 @@ int main(void) {
         cmocka_unit_test(without_a_default_there_is_no_table),
         cmocka_unit_test(a_species_resolves_to_the_id_that_its_trees_carry),
     };
-    return cmocka_run_group_tests(tests, open_frontier, close_frontier);
+    return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -6,7 +6,7 @@
 
 #define DIGEST(digest, array, count) eco_digest_bytes((digest), (array), (count) * sizeof *(array))
 
-static void digest_readings(eco_digest *digest, workshop *shop, const eco_mesh *mesh,
+static void digest_readings(eco_digest *digest, mesh_arenas *arenas, const eco_mesh *mesh,
                             const float *values, const eco_parallel *parallel) {
     enum { SIDE = 150, COUNT = SIDE * SIDE };
     double axis[SIDE];
@@ -15,32 +15,32 @@ static void digest_readings(eco_digest *digest, workshop *shop, const eco_mesh *
     }
     eco_batch grid = eco_batch_grid(SIDE, axis, SIDE, axis);
     eco_located at;
-    assert_true(eco_locate(eco_locator_create(mesh, shop->arena), &grid,
-                           ECO_LOCATE_NEAREST | ECO_LOCATE_SMOOTH, &at, shop->arena));
-    eco_tilt *tilts = ECO_TAKE(shop->arena, eco_tilt, mesh->sites.count);
+    assert_true(eco_locate(eco_locator_create(mesh, arenas->arena), &grid,
+                           ECO_LOCATE_NEAREST | ECO_LOCATE_SMOOTH, &at, arenas->arena));
+    eco_tilt *tilts = ECO_TAKE(arenas->arena, eco_tilt, mesh->sites.count);
     eco_fit_tilts(mesh, values, tilts, parallel);
     DIGEST(digest, tilts, mesh->sites.count);
     DIGEST(digest, at.nearest, COUNT);
     DIGEST(digest, at.faces, COUNT);
-    float *out = ECO_TAKE(shop->arena, float, COUNT);
+    float *out = ECO_TAKE(arenas->arena, float, COUNT);
     eco_read_linear(&at, values, out);
     DIGEST(digest, out, COUNT);
     eco_read_smooth(&at, values, tilts, out);
     DIGEST(digest, out, COUNT);
 }
 
-static uint64_t digest_all(workshop *shop, const eco_parallel *parallel) {
+static uint64_t digest_all(mesh_arenas *arenas, const eco_parallel *parallel) {
     eco_area bounds = {0, 0, 200, 150};
-    eco_poisson poisson = {bounds, 1, 3, .given = make_pattern(shop, LATTICE, 99, 1, 0)};
+    eco_poisson poisson = {bounds, 1, 3, .given = make_pattern(arenas, LATTICE, 99, 1, 0)};
     eco_positions sites;
-    assert_int_equal(eco_poisson_sample(&poisson, &sites, shop->arena, shop->scratch), 0);
-    assert_int_equal(eco_sort_positions(sites, NULL, shop->scratch), 0);
-    assert_int_equal(eco_relax(sites, bounds, 1, shop->scratch, parallel), 0);
-    eco_mesh mesh = triangulated(shop, sites);
+    assert_int_equal(eco_poisson_sample(&poisson, &sites, arenas->arena, arenas->scratch), 0);
+    assert_int_equal(eco_sort_positions(sites, NULL, arenas->scratch), 0);
+    assert_int_equal(eco_relax(sites, bounds, 1, arenas->scratch, parallel), 0);
+    eco_mesh mesh = triangulated(arenas, sites);
     eco_graph graph;
-    assert_int_equal(eco_graph_of_mesh(&mesh, bounds, &graph, shop->arena, shop->scratch, parallel),
-                     0);
-    assert_null(eco_arena_mark(shop->scratch).block);
+    assert_int_equal(
+        eco_graph_of_mesh(&mesh, bounds, &graph, arenas->arena, arenas->scratch, parallel), 0);
+    assert_null(eco_arena_mark(arenas->scratch).block);
 
     eco_digest digest = {0};
     DIGEST(&digest, sites.x, sites.count);
@@ -50,7 +50,7 @@ static uint64_t digest_all(workshop *shop, const eco_parallel *parallel) {
     DIGEST(&digest, graph.areas, graph.count);
     DIGEST(&digest, graph.neighbours, graph.first[graph.count]);
     DIGEST(&digest, graph.lengths, graph.first[graph.count]);
-    digest_readings(&digest, shop, &mesh, graph.areas, parallel);
+    digest_readings(&digest, arenas, &mesh, graph.areas, parallel);
     return digest.low;
 }
 
@@ -66,5 +66,5 @@ static void any_thread_count_gives_the_golden_bits(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(any_thread_count_gives_the_golden_bits)};
-    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_arenas, close_mesh_arenas);
 }

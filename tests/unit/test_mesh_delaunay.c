@@ -2,7 +2,6 @@
 #include "testing.h"
 
 #include <jansson.h>
-#include <stdlib.h>
 
 static place corner(const eco_mesh *mesh, uint32_t edge) {
     return place_of(mesh->sites, mesh->corners[edge]);
@@ -159,27 +158,24 @@ static void spans_the_whole_range_of_doubles(void **state) {
     }
 }
 
-static eco_mesh check_file(workshop *shop, const char *folder, const char *name, double scale) {
+static eco_mesh check_file(mesh_arenas *arenas, const char *folder, const char *name,
+                           double scale) {
     json_t *pairs =
-        json_load_file(eco_arena_format(shop->arena, "%s/points/%s.json", folder, name), 0, NULL);
+        json_load_file(eco_arena_format(arenas->arena, "%s/points/%s.json", folder, name), 0, NULL);
     assert_non_null(pairs);
-    eco_positions points = make_pattern(shop, ONE_SPOT, json_array_size(pairs), 0, 0);
+    eco_positions points = make_pattern(arenas, ONE_SPOT, json_array_size(pairs), 0, 0);
     for (size_t i = 0; i < points.count; i++) {
         points.x[i] = scale * json_number_value(json_array_get(json_array_get(pairs, i), 0));
         points.z[i] = scale * json_number_value(json_array_get(json_array_get(pairs, i), 1));
     }
     json_decref(pairs);
-    eco_mesh mesh = triangulated(shop, points);
+    eco_mesh mesh = triangulated(arenas, points);
     check_mesh(&mesh);
     return mesh;
 }
 
 static void is_valid_on_published_hard_cases(void **state) {
-    const char *folder = getenv("ECOTONE_TEST_DATA");
-    if (!folder) {
-        print_message("ECOTONE_TEST_DATA is unset\n");
-        skip();
-    }
+    const char *folder = public_data();
     const char *names[] = {"issue13", "issue43", "robustness1", "robustness3"};
     for (size_t i = 0; i < ECO_COUNT(names); i++) {
         check_file(*state, folder, names[i], 1);
@@ -192,28 +188,28 @@ static void is_valid_on_published_hard_cases(void **state) {
 }
 
 static void refuses_points_out_of_range(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     const double bad[] = {NAN, INFINITY, -2e15};
     for (size_t i = 0; i < ECO_COUNT(bad); i++) {
-        eco_positions points = make_pattern(shop, SCATTERED, 9, 1, 0);
+        eco_positions points = make_pattern(arenas, SCATTERED, 9, 1, 0);
         points.z[8] = bad[i];
         eco_mesh mesh;
-        assert_int_equal(eco_triangulate(points, &mesh, shop->arena, shop->scratch),
+        assert_int_equal(eco_triangulate(points, &mesh, arenas->arena, arenas->scratch),
                          ECO_MESH_BAD_POSITION);
-        assert_int_equal(eco_sort_positions(points, NULL, shop->scratch), ECO_MESH_BAD_POSITION);
+        assert_int_equal(eco_sort_positions(points, NULL, arenas->scratch), ECO_MESH_BAD_POSITION);
     }
 }
 
 /* On a square grid whose side is a power of two, Hilbert's curve takes single steps. */
 static void sorts_along_a_curve_with_no_jumps(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     enum { COUNT = 64 * 64 };
-    eco_positions before = make_pattern(shop, PERFECT_GRID, COUNT + 1, 1, 0);
-    eco_positions after = make_pattern(shop, PERFECT_GRID, COUNT + 1, 1, 0);
+    eco_positions before = make_pattern(arenas, PERFECT_GRID, COUNT + 1, 1, 0);
+    eco_positions after = make_pattern(arenas, PERFECT_GRID, COUNT + 1, 1, 0);
     /* A far point crowds all the others into one cell. */
     before.x[COUNT] = after.x[COUNT] = 1e9;
     uint32_t order[COUNT + 1];
-    assert_int_equal(eco_sort_positions(after, order, shop->scratch), ECO_MESH_OK);
+    assert_int_equal(eco_sort_positions(after, order, arenas->scratch), ECO_MESH_OK);
     for (size_t i = 0; i <= COUNT; i++) {
         assert_true(after.x[i] == before.x[order[i]] && after.z[i] == before.z[order[i]]);
     }
@@ -234,5 +230,5 @@ int main(void) {
         cmocka_unit_test(refuses_points_out_of_range),
         cmocka_unit_test(sorts_along_a_curve_with_no_jumps),
     };
-    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_arenas, close_mesh_arenas);
 }

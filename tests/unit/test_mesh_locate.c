@@ -3,10 +3,10 @@
 
 enum { EVERYTHING = ECO_LOCATE_NEAREST | ECO_LOCATE_SMOOTH };
 
-static eco_located located_in(workshop *shop, const eco_mesh *mesh, eco_batch batch) {
+static eco_located located_in(mesh_arenas *arenas, const eco_mesh *mesh, eco_batch batch) {
     eco_located at;
-    assert_true(
-        eco_locate(eco_locator_create(mesh, shop->arena), &batch, EVERYTHING, &at, shop->arena));
+    assert_true(eco_locate(eco_locator_create(mesh, arenas->arena), &batch, EVERYTHING, &at,
+                           arenas->arena));
     return at;
 }
 
@@ -14,10 +14,10 @@ static eco_batch batch_of(eco_positions points) {
     return eco_batch_points(points.count, points.x, points.z);
 }
 
-static float *read_with(workshop *shop, const eco_mesh *mesh, const eco_located *at,
+static float *read_with(mesh_arenas *arenas, const eco_mesh *mesh, const eco_located *at,
                         const float *values, bool smooth) {
-    float *out = ECO_TAKE(shop->arena, float, at->count);
-    eco_tilt *tilts = ECO_TAKE(shop->arena, eco_tilt, mesh->sites.count);
+    float *out = ECO_TAKE(arenas->arena, float, at->count);
+    eco_tilt *tilts = ECO_TAKE(arenas->arena, eco_tilt, mesh->sites.count);
     if (smooth) {
         eco_fit_tilts(mesh, values, tilts, NULL);
         eco_read_smooth(at, values, tilts, out);
@@ -27,8 +27,8 @@ static float *read_with(workshop *shop, const eco_mesh *mesh, const eco_located 
     return out;
 }
 
-static float *random_values(workshop *shop, size_t count, double low, double high) {
-    float *values = ECO_TAKE(shop->arena, float, count);
+static float *random_values(mesh_arenas *arenas, size_t count, double low, double high) {
+    float *values = ECO_TAKE(arenas->arena, float, count);
     for (size_t i = 0; i < count; i++) {
         values[i] = (float)random_between(9, i, low, high);
     }
@@ -92,26 +92,26 @@ static void check_by_search(const eco_mesh *mesh, const eco_located *at, size_t 
 
 /* The grid has positions on the lattice's sites, on its edges, and on the sides and corners of its
  * cells; it rises unevenly, and overhangs the hull. */
-static void check_grid(workshop *shop, const eco_mesh *mesh, double offset) {
+static void check_grid(mesh_arenas *arenas, const eco_mesh *mesh, double offset) {
     enum { SIDE = 47, COUNT = SIDE * SIDE };
     double axis[SIDE];
     for (int i = 0; i < SIDE; i++) {
         axis[i] = offset + (i < 18 ? 2 * i - 6 : i < 39 ? 30 + 0.1 * (i - 18) : 8 * i - 276);
     }
     eco_batch grid = eco_batch_grid(SIDE, axis, SIDE, axis);
-    eco_positions points = make_pattern(shop, ONE_SPOT, COUNT, 0, 0);
+    eco_positions points = make_pattern(arenas, ONE_SPOT, COUNT, 0, 0);
     for (size_t i = 0; i < COUNT; i++) {
         points.x[i] = eco_batch_x(&grid, i);
         points.z[i] = eco_batch_z(&grid, i);
     }
-    eco_located fast = located_in(shop, mesh, grid);
-    eco_located plain = located_in(shop, mesh, batch_of(points));
+    eco_located fast = located_in(arenas, mesh, grid);
+    eco_located plain = located_in(arenas, mesh, batch_of(points));
     assert_memory_equal(fast.nearest, plain.nearest, COUNT * sizeof(uint32_t));
     assert_memory_equal(fast.faces, plain.faces, COUNT * sizeof(uint32_t));
-    float *values = random_values(shop, mesh->sites.count, -5, 5);
+    float *values = random_values(arenas, mesh->sites.count, -5, 5);
     for (int smooth = 0; smooth < 2; smooth++) {
-        float *read = read_with(shop, mesh, &fast, values, smooth);
-        assert_memory_equal(read, read_with(shop, mesh, &plain, values, smooth),
+        float *read = read_with(arenas, mesh, &fast, values, smooth);
+        assert_memory_equal(read, read_with(arenas, mesh, &plain, values, smooth),
                             COUNT * sizeof(float));
         for (size_t i = 0; i < COUNT; i++) {
             assert_true(smooth ? isfinite(read[i]) : fabsf(read[i]) <= 5);
@@ -150,12 +150,12 @@ static void every_reading_is_exact_at_the_sites(void **state) {
     }
 }
 
-static eco_mesh even_mesh(workshop *shop) {
+static eco_mesh even_mesh(mesh_arenas *arenas) {
     eco_positions sites;
     assert_int_equal(eco_poisson_sample(&(eco_poisson){{-10, -10, 84, 84}, 4, 1}, &sites,
-                                        shop->arena, shop->scratch),
+                                        arenas->arena, arenas->scratch),
                      0);
-    return triangulated(shop, sites);
+    return triangulated(arenas, sites);
 }
 
 static void level_ground_and_planes_are_kept(void **state) {
@@ -178,13 +178,13 @@ static void level_ground_and_planes_are_kept(void **state) {
 }
 
 static void smooth_reading_keeps_a_quadratic(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     enum { COUNT = 500 };
-    eco_mesh mesh = even_mesh(shop);
-    eco_positions points = make_pattern(shop, SCATTERED, COUNT, 3, 0);
-    eco_located at = located_in(shop, &mesh, batch_of(points));
-    float *values = ECO_TAKE(shop->arena, float, mesh.sites.count);
-    eco_tilt *tilts = ECO_TAKE(shop->arena, eco_tilt, mesh.sites.count);
+    eco_mesh mesh = even_mesh(arenas);
+    eco_positions points = make_pattern(arenas, SCATTERED, COUNT, 3, 0);
+    eco_located at = located_in(arenas, &mesh, batch_of(points));
+    float *values = ECO_TAKE(arenas->arena, float, mesh.sites.count);
+    eco_tilt *tilts = ECO_TAKE(arenas->arena, eco_tilt, mesh.sites.count);
     for (size_t site = 0; site < mesh.sites.count; site++) {
         place own = place_of(mesh.sites, site);
         values[site] = (float)(own.x * (own.x - own.z));
@@ -199,17 +199,18 @@ static void smooth_reading_keeps_a_quadratic(void **state) {
 
 /* The largest change of slope between steps along a line. A crease keeps it from shrinking with the
  * step. */
-static double sharpest_bend(workshop *shop, bool smooth) {
+static double sharpest_bend(mesh_arenas *arenas, bool smooth) {
     enum { COUNT = 16000 };
     const double step = 0.004;
-    eco_mesh mesh = even_mesh(shop);
-    eco_positions line = make_pattern(shop, ONE_SPOT, COUNT, 0, 0);
+    eco_mesh mesh = even_mesh(arenas);
+    eco_positions line = make_pattern(arenas, ONE_SPOT, COUNT, 0, 0);
     for (size_t i = 0; i < COUNT; i++) {
         line.x[i] = 0.8 * step * (double)i;
         line.z[i] = 0.6 * step * (double)i;
     }
-    eco_located at = located_in(shop, &mesh, batch_of(line));
-    float *read = read_with(shop, &mesh, &at, random_values(shop, mesh.sites.count, -1, 1), smooth);
+    eco_located at = located_in(arenas, &mesh, batch_of(line));
+    float *read =
+        read_with(arenas, &mesh, &at, random_values(arenas, mesh.sites.count, -1, 1), smooth);
     double sharpest = 0;
     for (size_t i = 2; i < COUNT; i++) {
         sharpest = fmax(sharpest, fabs((double)read[i] - 2 * read[i - 1] + read[i - 2]) / step);
@@ -223,7 +224,7 @@ static void smooth_reading_has_no_creases(void **state) {
 }
 
 static void smooth_reading_is_bounded_on_slivers(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     eco_positions sites = {7, (double[]){0, 1, 0, 1, 0.5, 0.5 + 1e-13, 0.25},
                            (double[]){0, 0, 1, 1, 0.5, 0.5 + 2e-13, 1e-12}};
     const float values[] = {3, 9, 12, 5, 0, 16, 16};
@@ -231,9 +232,9 @@ static void smooth_reading_is_bounded_on_slivers(void **state) {
     for (size_t i = 0; i < ECO_COUNT(steps); i++) {
         steps[i] = (double)(i + 1) / 100;
     }
-    eco_mesh mesh = triangulated(shop, sites);
-    eco_located at = located_in(shop, &mesh, eco_batch_grid(99, steps, 99, steps));
-    const float *read = read_with(shop, &mesh, &at, values, true);
+    eco_mesh mesh = triangulated(arenas, sites);
+    eco_located at = located_in(arenas, &mesh, eco_batch_grid(99, steps, 99, steps));
+    const float *read = read_with(arenas, &mesh, &at, values, true);
     for (size_t i = 0; i < at.count; i++) {
         assert_true(fabsf(read[i] - 8) < 64);
     }
@@ -264,5 +265,5 @@ int main(void) {
         cmocka_unit_test(smooth_reading_is_bounded_on_slivers),
         cmocka_unit_test(positions_beyond_all_range_clamp),
     };
-    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_arenas, close_mesh_arenas);
 }

@@ -4,9 +4,9 @@
 #include <ecotone/maths.h>
 #include <stdlib.h>
 
-static eco_positions sampled(workshop *shop, eco_poisson poisson) {
+static eco_positions sampled(mesh_arenas *arenas, eco_poisson poisson) {
     eco_positions points;
-    assert_int_equal(eco_poisson_sample(&poisson, &points, shop->arena, shop->scratch), 0);
+    assert_int_equal(eco_poisson_sample(&poisson, &points, arenas->arena, arenas->scratch), 0);
     return points;
 }
 
@@ -30,8 +30,8 @@ static double nearest_of(const eco_poisson *poisson, eco_positions points, size_
 }
 
 /* New points are inside and apart, and leave no place over 1.5 spacings from a point. */
-static void check_sample(workshop *shop, eco_poisson poisson) {
-    eco_positions points = sampled(shop, poisson);
+static void check_sample(mesh_arenas *arenas, eco_poisson poisson) {
+    eco_positions points = sampled(arenas, poisson);
     eco_area area = poisson.area;
     for (size_t i = 0; i < poisson.given.count; i++) {
         assert_true(points.x[i] == poisson.given.x[i] && points.z[i] == poisson.given.z[i]);
@@ -94,7 +94,7 @@ static void is_dense_and_has_no_rows(void **state) {
 }
 
 static void refuses_what_it_cannot_do(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     double nowhere = NAN;
     const struct {
         eco_poisson poisson;
@@ -111,8 +111,9 @@ static void refuses_what_it_cannot_do(void **state) {
     };
     for (size_t i = 0; i < ECO_COUNT(cases); i++) {
         eco_positions points;
-        assert_int_equal(eco_poisson_sample(&cases[i].poisson, &points, shop->arena, shop->scratch),
-                         cases[i].status);
+        assert_int_equal(
+            eco_poisson_sample(&cases[i].poisson, &points, arenas->arena, arenas->scratch),
+            cases[i].status);
     }
     assert_string_equal(eco_mesh_problem(ECO_MESH_TOO_MANY),
                         "the mesh would have over 268 million points; space them more widely");
@@ -126,5 +127,5 @@ int main(void) {
         cmocka_unit_test(is_dense_and_has_no_rows),
         cmocka_unit_test(refuses_what_it_cannot_do),
     };
-    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_arenas, close_mesh_arenas);
 }

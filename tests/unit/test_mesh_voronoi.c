@@ -77,17 +77,18 @@ static void check_neighbours(const eco_graph *graph, const eco_mesh *mesh) {
     }
 }
 
-static eco_graph graph_of(workshop *shop, const eco_mesh *mesh, eco_area bounds) {
+static eco_graph graph_of(mesh_arenas *arenas, const eco_mesh *mesh, eco_area bounds) {
     eco_graph graph;
-    assert_int_equal(eco_graph_of_mesh(mesh, bounds, &graph, shop->arena, shop->scratch, NULL), 0);
+    assert_int_equal(eco_graph_of_mesh(mesh, bounds, &graph, arenas->arena, arenas->scratch, NULL),
+                     0);
     return graph;
 }
 
-static void check_tiling(workshop *shop, eco_positions sites, eco_area bounds, double slack) {
-    eco_mesh mesh = triangulated(shop, sites);
-    eco_graph graph = graph_of(shop, &mesh, bounds);
+static void check_tiling(mesh_arenas *arenas, eco_positions sites, eco_area bounds, double slack) {
+    eco_mesh mesh = triangulated(arenas, sites);
+    eco_graph graph = graph_of(arenas, &mesh, bounds);
     eco_cells cells;
-    assert_int_equal(eco_voronoi(&mesh, bounds, &cells, shop->arena, shop->scratch), 0);
+    assert_int_equal(eco_voronoi(&mesh, bounds, &cells, arenas->arena, arenas->scratch), 0);
     double total = 0;
     for (uint32_t site = 0; site < sites.count; site++) {
         total += check_cell(&graph, sites, &cells, site, slack);
@@ -117,19 +118,19 @@ static void cells_tile_the_bounds(void **state) {
 }
 
 static void relaxing_moves_points_to_centroids(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     /* The cells are the halves of the square on either side of its diagonal. The rest are empty. */
     double x[] = {1, 5, 1, 100};
     double z[] = {5, 1, 5, 100};
     assert_int_equal(
-        eco_relax((eco_positions){4, x, z}, (eco_area){0, 0, 6, 6}, 1, shop->scratch, NULL), 0);
+        eco_relax((eco_positions){4, x, z}, (eco_area){0, 0, 6, 6}, 1, arenas->scratch, NULL), 0);
     assert_memory_equal(x, ((double[]){2, 4, 1, 100}), sizeof x);
     assert_memory_equal(z, ((double[]){4, 2, 5, 100}), sizeof z);
 }
 
-static double spread_of_areas(workshop *shop, eco_positions points, eco_area bounds) {
-    eco_mesh mesh = triangulated(shop, points);
-    eco_graph graph = graph_of(shop, &mesh, bounds);
+static double spread_of_areas(mesh_arenas *arenas, eco_positions points, eco_area bounds) {
+    eco_mesh mesh = triangulated(arenas, points);
+    eco_graph graph = graph_of(arenas, &mesh, bounds);
     double sum = 0;
     for (size_t site = 0; site < graph.count; site++) {
         double excess = graph.areas[site] / eco_graph_mean_area(&graph) - 1;
@@ -140,26 +141,26 @@ static double spread_of_areas(workshop *shop, eco_positions points, eco_area bou
 
 /* The areas of random cells are known to deviate by 0.53 of their mean. */
 static void relaxing_evens_out_cells(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     eco_area bounds = {0, 0, 64, 64};
-    eco_positions points = make_pattern(shop, SCATTERED, 20000, 1, 0);
-    assert_true(fabs(spread_of_areas(shop, points, bounds) - 0.53) < 0.02);
-    assert_int_equal(eco_relax(points, bounds, 2, shop->scratch, NULL), 0);
-    assert_true(spread_of_areas(shop, points, bounds) < 0.35);
+    eco_positions points = make_pattern(arenas, SCATTERED, 20000, 1, 0);
+    assert_true(fabs(spread_of_areas(arenas, points, bounds) - 0.53) < 0.02);
+    assert_int_equal(eco_relax(points, bounds, 2, arenas->scratch, NULL), 0);
+    assert_true(spread_of_areas(arenas, points, bounds) < 0.35);
 }
 
 static void water_drains_over_a_mesh_to_its_edge(void **state) {
-    workshop *shop = *state;
+    mesh_arenas *arenas = *state;
     enum { COUNT = 500 };
-    eco_mesh mesh = triangulated(shop, make_pattern(shop, SCATTERED, COUNT, 1, 0));
-    eco_graph graph = graph_of(shop, &mesh, (eco_area){0, 0, 64, 64});
+    eco_mesh mesh = triangulated(arenas, make_pattern(arenas, SCATTERED, COUNT, 1, 0));
+    eco_graph graph = graph_of(arenas, &mesh, (eco_area){0, 0, 64, 64});
     float height[COUNT];
     float flow[COUNT];
     for (size_t site = 0; site < COUNT; site++) {
         height[site] = (float)random_between(5, site, 1, 9);
     }
     assert_true(eco_drain(&graph, &(eco_routing){.height = height}, &(eco_drainage){.flow = flow},
-                          shop->scratch, NULL));
+                          arenas->scratch, NULL));
     double drained = 0;
     for (size_t site = 0; site < COUNT; site++) {
         drained += graph.flags[site] ? flow[site] : 0;
@@ -168,13 +169,13 @@ static void water_drains_over_a_mesh_to_its_edge(void **state) {
 }
 
 static void takes_no_sites_but_needs_bounds(void **state) {
-    workshop *shop = *state;
-    eco_mesh mesh = triangulated(shop, (eco_positions){0});
-    assert_int_equal(graph_of(shop, &mesh, (eco_area){0, 0, 1, 1}).count, 0);
-    assert_int_equal(eco_relax(mesh.sites, (eco_area){0, 0, 1, 1}, 1, shop->scratch, NULL), 0);
+    mesh_arenas *arenas = *state;
+    eco_mesh mesh = triangulated(arenas, (eco_positions){0});
+    assert_int_equal(graph_of(arenas, &mesh, (eco_area){0, 0, 1, 1}).count, 0);
+    assert_int_equal(eco_relax(mesh.sites, (eco_area){0, 0, 1, 1}, 1, arenas->scratch, NULL), 0);
     eco_cells cells;
     assert_int_equal(
-        eco_voronoi(&mesh, (eco_area){0, 0, -1, 1}, &cells, shop->arena, shop->scratch),
+        eco_voronoi(&mesh, (eco_area){0, 0, -1, 1}, &cells, arenas->arena, arenas->scratch),
         ECO_MESH_BAD_AREA);
 }
 
@@ -186,5 +187,5 @@ int main(void) {
         cmocka_unit_test(water_drains_over_a_mesh_to_its_edge),
         cmocka_unit_test(takes_no_sites_but_needs_bounds),
     };
-    return cmocka_run_group_tests(tests, open_mesh_workshop, close_mesh_workshop);
+    return cmocka_run_group_tests(tests, open_mesh_arenas, close_mesh_arenas);
 }

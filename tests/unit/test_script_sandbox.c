@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-typedef struct mistake {
-    const char *source;
-    const char *message;
-} mistake;
-
 static void assert_mistakes(stand *on, const mistake *mistakes, size_t count, bool per_site) {
     for (size_t i = 0; i < count; i++) {
         clear_stand(on);

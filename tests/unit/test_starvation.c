@@ -1,6 +1,6 @@
-/* Fails each allocation in turn, while a small world is opened, sampled and closed. The
- * program has the static library, and an arena that goes to the allocator for every request, so
- * that each of those can fail too. ECOTONE_TEST_STRIDE=1 tries every one, and not a sample. */
+/* Fails one allocation in 101, each in turn, while a small world is opened, sampled and closed.
+ * ECOTONE_TEST_STRIDE=1 tries every one. The program has the static library, and an arena that goes
+ * to the allocator for every request, so that each of those can fail too. */
 #include "modding.h"
 #include "streaming.h"
 

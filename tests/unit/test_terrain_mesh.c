@@ -1,5 +1,5 @@
 /* Terrain meshes, used with no world. Simplification is tested through the glb export. */
-#include "support/testing.h"
+#include "testing.h"
 
 #include <ecotone/terrain.h>
 #include <math.h>
@@ -25,7 +25,7 @@ static eco_triangles mesh_of(eco_chunk chunk, double (*field)(double, double), e
 }
 
 static void neighbouring_grids_share_their_edge(void **state) {
-    eco_arena *arena = eco_arena_create();
+    eco_arena *arena = *state;
     eco_triangles west = mesh_of((eco_chunk){{{-100, 5, 100, 50}, 7, 3}, 0, 0, 7, 3}, waves, arena);
     eco_triangles east = mesh_of((eco_chunk){{{0, 5, 100, 50}, 7, 3}, 0, 0, 7, 3}, waves, arena);
     for (size_t row = 0; row <= 3; row++) {
@@ -34,12 +34,10 @@ static void neighbouring_grids_share_their_edge(void **state) {
         assert_memory_equal(&moved, &east.positions[8 * row], sizeof moved);
         assert_memory_equal(&west.normals[8 * row + 7], &east.normals[8 * row], sizeof moved);
     }
-    eco_arena_destroy(arena);
-    (void)state;
 }
 
 static void points_stand_on_a_plane_up_to_its_edge(void **state) {
-    eco_arena *arena = eco_arena_create();
+    eco_arena *arena = *state;
     eco_triangles mesh = mesh_of((eco_chunk){{{0, 0, 16, 8}, 8, 4}, 2, 1, 4, 2}, plane, arena);
     assert_float_equal(mesh.normals[0].x / mesh.normals[0].y, -0.75, 1e-6);
     assert_float_equal(mesh.normals[0].z / mesh.normals[0].y, 2, 1e-6);
@@ -50,12 +48,10 @@ static void points_stand_on_a_plane_up_to_its_edge(void **state) {
     }
     assert_float_equal(points[4].y, 99, 0);
     eco_drape_over(eco_drape_create(NULL, 0, arena), &mesh);
-    eco_arena_destroy(arena);
-    (void)state;
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(neighbouring_grids_share_their_edge),
-                                       cmocka_unit_test(points_stand_on_a_plane_up_to_its_edge)};
+    const struct CMUnitTest tests[] = {ARENA_TEST(neighbouring_grids_share_their_edge),
+                                       ARENA_TEST(points_stand_on_a_plane_up_to_its_edge)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

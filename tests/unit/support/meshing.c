@@ -5,18 +5,18 @@
 #include <ecotone/hash.h>
 #include <ecotone/maths.h>
 
-int open_mesh_workshop(void **state) {
-    workshop *shop = test_malloc(sizeof *shop);
-    *shop = (workshop){eco_arena_create(), eco_arena_create()};
-    *state = shop;
-    return shop->arena && shop->scratch ? 0 : -1;
+int open_mesh_arenas(void **state) {
+    mesh_arenas *arenas = test_malloc(sizeof *arenas);
+    *arenas = (mesh_arenas){eco_arena_create(), eco_arena_create()};
+    *state = arenas;
+    return arenas->arena && arenas->scratch ? 0 : -1;
 }
 
-int close_mesh_workshop(void **state) {
-    workshop *shop = *state;
-    eco_arena_destroy(shop->arena);
-    eco_arena_destroy(shop->scratch);
-    test_free(shop);
+int close_mesh_arenas(void **state) {
+    mesh_arenas *arenas = *state;
+    eco_arena_destroy(arenas->arena);
+    eco_arena_destroy(arenas->scratch);
+    test_free(arenas);
     return 0;
 }
 
@@ -62,10 +62,10 @@ static place pattern_point(pattern kind, size_t count, uint64_t seed, size_t i) 
     }
 }
 
-eco_positions make_pattern(workshop *shop, pattern kind, size_t count, uint64_t seed,
+eco_positions make_pattern(mesh_arenas *arenas, pattern kind, size_t count, uint64_t seed,
                            double offset) {
-    eco_positions points = {count, ECO_TAKE(shop->arena, double, count),
-                            ECO_TAKE(shop->arena, double, count)};
+    eco_positions points = {count, ECO_TAKE(arenas->arena, double, count),
+                            ECO_TAKE(arenas->arena, double, count)};
     for (size_t i = 0; i < count; i++) {
         place at = pattern_point(kind, count, seed, i);
         points.x[i] = at.x + offset;
@@ -74,9 +74,9 @@ eco_positions make_pattern(workshop *shop, pattern kind, size_t count, uint64_t 
     return points;
 }
 
-eco_mesh triangulated(workshop *shop, eco_positions points) {
+eco_mesh triangulated(mesh_arenas *arenas, eco_positions points) {
     eco_mesh mesh;
-    assert_int_equal(eco_triangulate(points, &mesh, shop->arena, shop->scratch), ECO_MESH_OK);
+    assert_int_equal(eco_triangulate(points, &mesh, arenas->arena, arenas->scratch), ECO_MESH_OK);
     return mesh;
 }
 

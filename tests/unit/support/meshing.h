@@ -4,14 +4,14 @@
 
 #include <ecotone/mesh.h>
 
-typedef struct workshop {
+typedef struct mesh_arenas {
     eco_arena *arena;
     eco_arena *scratch;
-} workshop;
+} mesh_arenas;
 
-/* A group's set-up and tear-down, whose state is a workshop. */
-int open_mesh_workshop(void **state);
-int close_mesh_workshop(void **state);
+/* A group's set-up and tear-down, whose state is a mesh_arenas. */
+int open_mesh_arenas(void **state);
+int close_mesh_arenas(void **state);
 
 typedef enum pattern {
     SCATTERED,
@@ -28,10 +28,10 @@ typedef enum pattern {
 } pattern;
 
 /* Points from 0 to 64 each way, plus the offset. */
-eco_positions make_pattern(workshop *shop, pattern kind, size_t count, uint64_t seed,
+eco_positions make_pattern(mesh_arenas *arenas, pattern kind, size_t count, uint64_t seed,
                            double offset);
 
-eco_mesh triangulated(workshop *shop, eco_positions points);
+eco_mesh triangulated(mesh_arenas *arenas, eco_positions points);
 
 double random_between(uint64_t seed, uint64_t index, double low, double high);
 

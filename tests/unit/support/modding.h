@@ -41,11 +41,6 @@ eco_digest digest_definitions(const workshop *shop);
 /* Fails unless there is exactly one message, and its line contains `part`. */
 void assert_only_message(const workshop *shop, const char *part);
 
-typedef struct mistake {
-    const char *source;
-    const char *message;
-} mistake;
-
 /* Loads each source in turn, and expects its message alone. */
 void assert_mistakes(workshop *shop, void (*load)(workshop *, const char *),
                      const mistake *mistakes, size_t count);

@@ -16,11 +16,7 @@ eco_world *open_small_world(int threads, size_t memory_bytes) {
         .settings = settings, .setting_count = ECO_COUNT(settings), .world = "endless"};
     options.threads = threads;
     options.memory_bytes = memory_bytes;
-    eco_report *report = eco_report_create();
-    eco_world *world = eco_world_open(&options, report);
-    assert_no_messages(report);
-    eco_report_destroy(report);
-    return world;
+    return open_world(&options);
 }
 
 eco_chunk_request find_border(eco_world *world) {

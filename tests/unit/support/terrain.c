@@ -60,11 +60,7 @@ float test_hills(uint64_t stream, double wavelength, double x, double z) {
 
 float *test_colorado(eco_arena *arena) {
     enum { CELLS = 144 * 144 };
-    const char *folder = getenv("ECOTONE_TEST_DATA");
-    if (!folder) {
-        print_message("skipped: ECOTONE_TEST_DATA is not set\n");
-        skip();
-    }
+    const char *folder = public_data();
     FILE *file = fopen(eco_arena_format(arena, "%s/terrain/srtm_colorado_a.asc", folder), "r");
     assert_non_null(file);
     float *height = ECO_TAKE(arena, float, CELLS);

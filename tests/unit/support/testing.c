@@ -1,5 +1,6 @@
 #include "testing.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void print_report(const eco_report *report) {
@@ -21,6 +22,31 @@ void assert_reported(const eco_report *report, const char *part) {
     }
     print_report(report);
     fail_msg("no message contains: %s", part);
+}
+
+eco_world *open_world(const eco_options *options) {
+    eco_report *report = eco_report_create();
+    eco_world *world = eco_world_open(options, report);
+    assert_no_messages(report);
+    assert_non_null(world);
+    eco_report_destroy(report);
+    return world;
+}
+
+eco_world *open_frontier(int threads) {
+    eco_options options = eco_options_defaults();
+    options.sources.world = "frontier";
+    options.threads = threads;
+    return open_world(&options);
+}
+
+const char *public_data(void) {
+    const char *folder = getenv("ECOTONE_TEST_DATA");
+    if (!folder) {
+        print_message("skipped: ECOTONE_TEST_DATA is unset\n");
+        skip();
+    }
+    return folder;
 }
 
 int open_arena(void **state) {

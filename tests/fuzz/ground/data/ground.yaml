@@ -15,3 +15,10 @@ biomes:
   ground: {trees: {density: 10, species: {stump: {}}}}
 species:
   stump: {color: "#553311"}
+# The defaults of the shipped stages and exports name these.
+gradients:
+  height_tint: {keys: [[0, "#000"], [1, "#fff"]]}
+  sea_water: {extends: height_tint}
+  fresh_water: {extends: height_tint}
+  field_ramp: {extends: height_tint}
+  rain_ramp: {extends: height_tint}
