@@ -166,7 +166,7 @@ static double measure(bench_run *bench, const recipe *how) {
     bool viewer = strncmp(how->name, "view", strlen("view")) == 0;
     if (bench_measure(bench, &(bench_case){name, how->size, how->units, how->unit,
                                            viewer ? run_viewer : run_to_end, clear, &work,
-                                           how->wall_clock, how->peer}) > 0 &&
+                                           .wall_clock = how->wall_clock, .peer = how->peer}) > 0 &&
         work.peak == 0) {
         bench_gap(bench, "`%s` failed, so its time means nothing", name);
     }
