@@ -1,15 +1,17 @@
 /* Whole processes of the command, from their start to their files: every subcommand that its help
  * lists, and `generate` for every world in the registry. */
 #include "process.h"
+#include "run.h"
 #include "worlds.h"
 
+#include <math.h>
 #include <netinet/in.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_WORDS = 32, LINE_SIZE = 512, TILE = 256, HUGE_SIDE = 8192 };
+enum { TURNS_A_RUN = 3, MOST_WORDS = 32, LINE_SIZE = 512, TILE = 256, HUGE_SIDE = 8192 };
 
 typedef struct recipe {
     const char *name;  /* the subcommand, and after a dot what sets this case apart */
@@ -36,8 +38,6 @@ static const recipe RECIPES[] = {
     {"explain", "continent --at 8000,8000"},
     {"explain.endless", "endless --at 8000,8000"},
     {"generate.1024", "continent --pixels 1024 -o OUT", SQUARE(1024), "worldengine", true},
-    {"generate.one-thread", "-o OUT", SQUARE(2048), .wall_clock = true},
-    {"generate.two-threads", "--threads 2 -o OUT", SQUARE(2048), .wall_clock = true},
     {"generate.island.glb", "island --export glb -o OUT"},
     {"list", "stages"},
     {"locate", "continent beach"},
@@ -173,6 +173,35 @@ static double measure(bench_run *bench, const recipe *how) {
     return work.peak;
 }
 
+/* The two take turns, so that both meet the same drift in the machine's speed. */
+static void measure_threads(bench_run *bench) {
+    static const recipe both[] = {{"generate.one-thread", "-o OUT", SQUARE(2048)},
+                                  {"generate.two-threads", "--threads 2 -o OUT", SQUARE(2048)}};
+    double best[] = {INFINITY, INFINITY};
+    for (long turn = 0; turn < 2 * TURNS_A_RUN * bench->runs; turn++) {
+        const char *name = bench_format(bench, "command.%s", both[turn % 2].name);
+        if (!bench_wants(bench, name)) {
+            continue;
+        }
+        job work = prepare_job(bench, &both[turn % 2]);
+        clear(&work);
+        double start = bench_now(true);
+        run_to_end(&work);
+        best[turn % 2] = fmin(best[turn % 2], bench_now(true) - start);
+        if (work.peak == 0) {
+            bench_fail("`%s` failed", name);
+        }
+    }
+    for (size_t i = 0; i < ECO_COUNT(both); i++) {
+        if (isfinite(best[i])) {
+            bench_record(bench,
+                         &(bench_case){bench_format(bench, "command.%s", both[i].name),
+                                       both[i].size, both[i].units, both[i].unit},
+                         best[i]);
+        }
+    }
+}
+
 /* A picture of one pixel needs only the region. */
 static void measure_memory(bench_run *bench) {
     const char *name = "command.generate.8192";
@@ -217,6 +246,7 @@ static void measure_subcommand(bench_run *bench, const char *subcommand) {
                   subcommand);
     }
     if (strcmp(subcommand, "generate") == 0) {
+        measure_threads(bench);
         measure_memory(bench);
         measure_worlds(bench);
     }
