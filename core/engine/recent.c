@@ -42,6 +42,10 @@ size_t eco_recent_size(const eco_recent *recent) {
     return recent->size;
 }
 
+void eco_recent_ready(eco_recent *recent) {
+    eco_stash_ready(recent->stash);
+}
+
 void eco_recent_destroy(eco_recent *recent) {
     if (recent) {
         eco_arena_destroy(recent->arena);
@@ -109,7 +113,7 @@ const char *eco_recent_recall(eco_recent *recent, eco_digest key, eco_arena *are
         if (piece < LARGE_PIECE) {
             memcpy(to, record + at + 1, piece);
         } else if (eco_stash_get(recent->stash, (eco_digest){record[at + 1], record[at + 2]}, to,
-                                piece) != piece) {
+                                 piece) != piece) {
             return NULL;
         }
         to += eco_piece_room(piece);

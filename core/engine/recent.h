@@ -14,6 +14,8 @@ struct eco_worker;
 /* Takes `bytes` of the cache's budget for good. NULL when out of memory. */
 eco_recent *eco_recent_create(eco_cache *cache, size_t bytes);
 size_t eco_recent_size(const eco_recent *recent);
+/* See eco_world_rest. */
+void eco_recent_ready(eco_recent *recent);
 /* Accepts NULL. */
 void eco_recent_destroy(eco_recent *recent);
 

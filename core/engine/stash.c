@@ -4,6 +4,7 @@
 #include <ecotone/maths.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     /* Keys are dealt to lanes of at least this size, so that threads seldom want the same lock. */
@@ -12,6 +13,9 @@ enum {
     /* A lane's index has a bucket for so many of its bytes. */
     BUCKET_BYTES = 8192,
     BUCKET_NOTES = 8,
+    /* One part in so many of a lane is kept ready: more than an edit to all of a window writes. */
+    READY_PARTS = 5,
+    LARGEST_PAGE = 64 << 10,
 };
 
 typedef struct note {
@@ -46,10 +50,24 @@ eco_stash *eco_stash_create(size_t bytes, eco_arena *arena) {
     }
     stash->lane_count = count;
     for (size_t i = 0; i < count; i++) {
-        stash->lanes[i] = (lane){PTHREAD_MUTEX_INITIALIZER, room + i * size, size, 2 * (uint64_t)size,
-                                buckets, notes + i * buckets * BUCKET_NOTES};
+        stash->lanes[i] =
+            (lane){PTHREAD_MUTEX_INITIALIZER, room + i * size, size,
+                   2 * (uint64_t)size,        buckets,         notes + i * buckets * BUCKET_NOTES};
     }
     return stash;
+}
+
+void eco_stash_ready(eco_stash *stash) {
+    for (lane *own = stash->lanes; own < stash->lanes + stash->lane_count; own++) {
+        pthread_mutex_lock(&own->lock);
+        size_t start = own->written % own->size;
+        pthread_mutex_unlock(&own->lock);
+        size_t end = eco_min_size(start + own->size / READY_PARTS, own->size);
+        start += -(uintptr_t)(own->bytes + start) % LARGEST_PAGE;
+        if (start < end) {
+            (void)madvise(own->bytes + start, end - start, MADV_POPULATE_WRITE);
+        }
+    }
 }
 
 static lane *lock_lane(eco_stash *stash, eco_digest key) {

@@ -11,6 +11,8 @@ typedef struct eco_stash eco_stash;
 
 /* It lives as long as the arena. NULL when out of memory. */
 eco_stash *eco_stash_create(size_t bytes, eco_arena *arena);
+/* Has the system supply the pages that will be written next, which can take longer than an edit. */
+void eco_stash_ready(eco_stash *stash);
 /* Replaces what the key had. What is too large for the stash is not kept. */
 void eco_stash_put(eco_stash *stash, eco_digest key, const void *bytes, size_t size);
 /* The same, where the key is a digest of the bytes: those that are there are not written again. */

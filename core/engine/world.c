@@ -244,6 +244,12 @@ void eco_world_close(eco_world *world) {
     }
 }
 
+void eco_world_rest(eco_world *world) {
+    if (world->commons->recent) {
+        eco_recent_ready(world->commons->recent);
+    }
+}
+
 eco_memory eco_world_memory(const eco_world *world) {
     return eco_cache_memory(world->cache);
 }

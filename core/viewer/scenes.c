@@ -14,6 +14,20 @@ void eco_close_scenes(eco_server *server) {
     }
 }
 
+/* All scenes share the memory that it readies, and the first place is never empty. */
+void eco_rest_scenes(eco_server *server) {
+    int turns = 0;
+    sem_getvalue(&server->working, &turns);
+    pthread_mutex_lock(&server->lock);
+    eco_world *world =
+        turns == ECO_REQUESTS_AT_WORK ? eco_world_retain(server->scenes->world) : NULL;
+    pthread_mutex_unlock(&server->lock);
+    if (world) {
+        eco_world_rest(world);
+        eco_world_close(world);
+    }
+}
+
 /* Takes over the scene, in place of the one used longest ago. */
 static const eco_scene *add_scene(eco_server *server, eco_scene scene) {
     pthread_mutex_lock(&server->lock);

@@ -11,7 +11,11 @@
 #include <stdatomic.h>
 #include <time.h>
 
-enum { ECO_MOST_SCENES = 6, ECO_MOST_ITEMS = 64 };
+enum {
+    ECO_MOST_SCENES = 6,
+    ECO_MOST_ITEMS = 64,
+    ECO_REQUESTS_AT_WORK = 4, /* each spreads over all of the engine's threads */
+};
 
 /* A world as it was opened for one choice of name, seed and settings, at one revision. */
 typedef struct eco_scene {
@@ -116,6 +120,8 @@ void *eco_sample_layer(eco_exchange *exchange, const char *name, const eco_grid 
 bool eco_open_first_scene(eco_server *server, eco_report *report);
 /* Retains the world of the argument "scene" in the exchange. */
 bool eco_read_scene(eco_exchange *exchange);
+/* Readies the engine for an edit, unless it is at work. */
+void eco_rest_scenes(eco_server *server);
 void eco_close_scenes(eco_server *server);
 
 /* ---- Others ---------------------------------------------------------------------------------- */

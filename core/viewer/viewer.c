@@ -11,8 +11,6 @@ enum {
     MOST_CONNECTIONS = 256,
     IDLE_SECONDS = 30,
     REQUEST_BYTES = 32 << 10,
-    /* Each spreads over all of the engine's threads. */
-    REQUESTS_AT_WORK = 4,
     /* Stages and Lua run on a connection's thread too, and get what a main thread usually has. */
     STACK_BYTES = 8 << 20,
 };
@@ -83,7 +81,7 @@ bool eco_viewer_serve(const eco_viewing *viewing, const eco_listener *listener) 
                          .revised = PTHREAD_COND_INITIALIZER,
                          .revision = start,
                          .newest_id = start};
-    sem_init(&server.working, 0, REQUESTS_AT_WORK);
+    sem_init(&server.working, 0, ECO_REQUESTS_AT_WORK);
     sem_init(&server.exporting, 0, 1);
     eco_watch watch = {&server, listener->report};
     /* Watching starts first, so that no edit is missed. */

@@ -105,6 +105,9 @@ void eco_watch_step(eco_watch *watch) {
     for (time_t start = time(NULL); quiet > 0 && time(NULL) - start < LONGEST_BURST;) {
         quiet = await_changes(watch, quiet);
     }
+    if (!changed) {
+        eco_rest_scenes(watch->server);
+    }
     size_t missing = watch->missing;
     if (changed || missing > 0) {
         watch_all(watch);

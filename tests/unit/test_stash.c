@@ -32,6 +32,7 @@ static void a_key_has_its_last_bytes_until_they_are_overwritten(void **state) {
     assert_int_equal(byte_of(stash, 0), -1);
     give(stash, 0, 7, false);
     give(stash, 0, 8, false);
+    eco_stash_ready(stash);
     assert_int_equal(byte_of(stash, 0), 8);
     char small[4] = "abc";
     assert_int_equal(eco_stash_get(stash, key_of(0), small, sizeof small), PIECE);

@@ -38,6 +38,9 @@ ECO_API eco_world *eco_world_open(const eco_options *options, eco_report *report
  * before; others may differ in all but threads and memory, which are ignored. Whatever the result,
  * `old` stays open and unchanged. */
 ECO_API eco_world *eco_world_reload(eco_world *old, const eco_options *options, eco_report *report);
+/* For an editor that has nothing to do: has the system supply the part of `recent_bytes` that the
+ * next edit will fill. It changes no result, and takes no time if that is done already. */
+ECO_API void eco_world_rest(eco_world *world);
 /* Returns `world`, which now needs closing once more. A thread that reads a pointer which another
  * may replace and close retains it under the lock that guards the pointer. */
 ECO_API eco_world *eco_world_retain(eco_world *world);
