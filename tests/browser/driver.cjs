@@ -54,18 +54,20 @@ async function startViewer(...words) {
   }
 }
 
+const CHROMIUM_OPTIONS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
 function startBrowser() {
   return playwright.chromium.launch({
     timeout: PATIENCE,
     executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: [
-      "--disable-gpu",
-      "--disable-quic",
-      "--no-first-run",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-    ],
+    args: CHROMIUM_OPTIONS,
   });
 }
 
@@ -93,4 +95,14 @@ function save(file, text) {
   fs.renameSync(`${file}~`, file);
 }
 
-module.exports = { COMMAND, PATIENCE, REPOSITORY, inTime, save, settle, startBrowser, startViewer };
+module.exports = {
+  CHROMIUM_OPTIONS,
+  COMMAND,
+  PATIENCE,
+  REPOSITORY,
+  inTime,
+  save,
+  settle,
+  startBrowser,
+  startViewer,
+};

@@ -1,13 +1,16 @@
 /**
  * Times the continent in the page, against the clock: from the command's start to the last tile,
- * and from the saving of a file to the last tile. The best of some runs counts.
+ * and from the saving of a file to the last tile. It prints the best of some runs, and the median.
  *
  *     node tests/browser/measure.cjs [RUNS]
  */
+const { spawn } = require("node:child_process");
+const { once } = require("node:events");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
-const { save, settle, startBrowser, startViewer } = require("./driver.cjs");
+const { setTimeout: sleep } = require("node:timers/promises");
+const { CHROMIUM_OPTIONS, inTime, save, startViewer } = require("./driver.cjs");
 
 const VIEWS = { whole: "", close: "at=8960,10752,2" };
 
@@ -18,73 +21,116 @@ const EDITS = {
   trees: (run) => `trees: {steppe: {density: ${30 + run}}}`,
 };
 
+/** @typedef {(method: string, params?: object) => Promise<any>} Send a DevTools command */
+
 /**
- * The milliseconds from `start` to the last tile.
- * @param {import("playwright-core").Page} page
- * @param {number} start
+ * Playwright records every reply's bytes, which slows a redraw by an eighth, so Chromium is driven
+ * through its own pipe.
+ * @param {string} folder for its profile
  */
-async function lastTile(page, start) {
-  await page.waitForFunction((time) => Number(document.body?.dataset.painted) > time, start, {
-    polling: 250,
+async function startPage(folder) {
+  const words = ["--headless", "--remote-debugging-pipe", `--user-data-dir=${folder}`];
+  const unconfined = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+  const browser = spawn("chromium", [...words, ...unconfined, ...CHROMIUM_OPTIONS], {
+    stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
   });
-  await page.waitForTimeout(500);
-  await settle(page);
-  return Number(await page.getAttribute("body", "data-painted")) - start;
+  let unread = "";
+  browser.stdio[4]?.on("data", (bytes) => {
+    const texts = (unread + bytes).split("\0");
+    unread = texts.pop() ?? "";
+    for (const { id, result } of texts.map((text) => JSON.parse(text))) {
+      browser.emit(`reply ${id}`, result);
+    }
+  });
+  let id = 0;
+  /** @type {{sessionId?: string}} */
+  const session = {};
+  /** @type {Send} */
+  const send = async (method, params) => {
+    const input = /** @type {import("node:stream").Writable} */ (browser.stdio[3]);
+    input.write(`${JSON.stringify({ id: ++id, method, params, ...session })}\0`);
+    return (await inTime(once(browser, `reply ${id}`), `no reply to ${method}`))[0];
+  };
+  const { targetId } = await send("Target.createTarget", { url: "about:blank" });
+  Object.assign(session, await send("Target.attachToTarget", { targetId, flatten: true }));
+  const stop = () => browser.kill() && once(browser, "close");
+  return { send, stop };
 }
 
 function notePainting() {
   const put = CanvasRenderingContext2D.prototype.putImageData;
   CanvasRenderingContext2D.prototype.putImageData = function (/** @type {any[]} */ ...given) {
     Reflect.apply(put, this, given);
-    document.body.dataset.painted = String(Date.now());
+    Object.assign(window, { painted: Date.now() });
   };
 }
 
-/** @param {import("playwright-core").Page} page @param {string} view @param {number} run */
-async function measure(page, view, run) {
-  const mod = fs.mkdtempSync(path.join(os.tmpdir(), "ecotone-"));
+/** The milliseconds from `start` to the last tile. @param {Send} send @param {number} start */
+async function lastTile(send, start) {
+  const expression = 'document.body?.ariaBusy === "false" && window.painted';
+  for (let tries = 0; tries < 30; tries++) {
+    await sleep(700);
+    const { result } = await send("Runtime.evaluate", { expression });
+    if (result.value > start) {
+      return result.value - start;
+    }
+  }
+  throw new Error("the page drew nothing");
+}
+
+/** @param {Send} send @param {string} mod @param {string} view @param {number} run */
+async function measure(send, mod, view, run) {
   const file = path.join(mod, "data/edit.yaml");
   save(file, "patch: {}");
   const start = Date.now();
   const viewer = await startViewer("--mod", mod);
   try {
-    await page.goto(`${viewer.address}#${view}`);
+    await send("Page.navigate", { url: `${viewer.address}#${view}` });
     /** @type {Record<string, number>} */
-    const times = { cold: await lastTile(page, start) };
+    const times = { cold: await lastTile(send, start) };
     for (const [name, edit] of Object.entries(EDITS)) {
       const saved = Date.now();
       save(file, `patch: {${edit(run)}}`);
-      times[name] = await lastTile(page, saved);
+      times[name] = await lastTile(send, saved);
       const undone = Date.now();
       save(file, "patch: {}");
-      await lastTile(page, undone);
+      await lastTile(send, undone);
     }
     return times;
   } finally {
     await viewer.stop();
-    fs.rmSync(mod, { recursive: true });
   }
 }
 
+/** @param {string} title @param {Record<string, number>[]} runs @param {number} rank from 0 */
+function print(title, runs, rank) {
+  const time = (/** @type {string} */ key) =>
+    runs.map((times) => times[key]).sort((a, b) => a - b)[rank];
+  const edits = Object.keys(EDITS).map(
+    (key) => `${key} ${time(key)} ms (${(time(key) / time("cold")).toFixed(2)})`,
+  );
+  console.log(`${title}: cold ${time("cold")} ms; ${edits.join(", ")}`);
+}
+
 async function main() {
-  const browser = await startBrowser();
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "ecotone-"));
+  const { send, stop } = await startPage(path.join(folder, "profile"));
   try {
-    const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
-    await page.addInitScript(notePainting);
+    const screen = { width: 1366, height: 768, deviceScaleFactor: 1, mobile: false };
+    await send("Emulation.setDeviceMetricsOverride", screen);
+    await send("Page.enable");
+    await send("Page.addScriptToEvaluateOnNewDocument", { source: `(${notePainting})()` });
     for (const [name, view] of Object.entries(VIEWS)) {
-      /** @type {Record<string, number>[]} */
       const runs = [];
-      while (runs.length < Number(process.argv[2] ?? 5)) {
-        runs.push(await measure(page, view, runs.length));
+      while (runs.length < Number(process.argv[2] ?? 7)) {
+        runs.push(await measure(send, path.join(folder, "mod"), view, runs.length));
       }
-      const best = (/** @type {string} */ key) => Math.min(...runs.map((times) => times[key]));
-      const edits = Object.keys(EDITS).map(
-        (key) => `${key} ${best(key)} ms (${(best(key) / best("cold")).toFixed(2)})`,
-      );
-      console.log(`${name}: cold ${best("cold")} ms; ${edits.join(", ")}`);
+      print(`${name}, best`, runs, 0);
+      print(`${name}, median`, runs, runs.length >> 1);
     }
   } finally {
-    await browser.close();
+    await stop();
+    fs.rmSync(folder, { recursive: true, maxRetries: 5 });
   }
 }
 
