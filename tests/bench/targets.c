@@ -95,8 +95,9 @@ static void print_redraws(sheet *table) {
         const char *const *edit = edits[i % ECO_COUNT(edits)];
         print_target(
             table,
-            &(target){bench_format(bench, "Redrawing the %s view after editing %s, over cold", view,
-                                   edit[1]),
+            &(target){bench_format(bench,
+                                   "The engine's redraw of the %s view after editing %s, over cold",
+                                   view, edit[1]),
                       AT_MOST, 0.2, bench_format(bench, "viewer.%s.cold", view),
                       bench_format(bench, "viewer.%s.%s", view, edit[0])});
     }
