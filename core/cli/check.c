@@ -14,7 +14,7 @@ const eco_command eco_check_command = {
     .name = "check",
     .operands = "[WORLD]",
     .most_operands = 1,
-    .summary = "Report every mistake in the definitions, and write nothing",
+    .summary = "Report every mistake, and any Lua that does not compile; write nothing",
     .details = "It also wires the world's stages. Without WORLD it wires every world, and\n"
                "--set PARAM and --set STAGE.PARAM apply to " ECO_DEFAULT_WORLD ".",
     .run = run};

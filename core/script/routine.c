@@ -1,4 +1,5 @@
 /* Binds functions, and runs them: compiled where that is possible, and else in Lua. */
+#include "script/bytecode.h"
 #include "script/program.h"
 
 static bool convert_value(const eco_value *value, eco_arena *arena, eco_datum *datum);
@@ -84,6 +85,36 @@ const char *eco_routine_obstacle(const eco_routine *routine, eco_place *place) {
     return routine->obstacle;
 }
 
+ECO_KERNEL(count_allowed, (const uint8_t *mask, size_t count, size_t *allowed),
+           (mask, count, allowed)) {
+    size_t total = 0;
+    for (size_t first = 0; first < count; first += UINT16_MAX) {
+        size_t end = count - first < UINT16_MAX ? count : first + UINT16_MAX;
+        uint16_t part = 0;
+        for (size_t i = first; i < end; i++) {
+            part = (uint16_t)(part + (mask[i] != 0));
+        }
+        total += part;
+    }
+    *allowed = total;
+}
+
+/* Sites that are left to the interpreter, and raise no error there, have integers that are too
+ * large. `check` cannot know how many there will be. */
+static void note_if_slow(const eco_routine *routine, const eco_routine_call *interpreted) {
+    enum { FEWEST_SITES = 1000 };
+    size_t count = 0;
+    count_allowed(interpreted->mask, interpreted->batch->count, &count);
+    if (count >= FEWEST_SITES) {
+        const eco_function *function = routine->function;
+        eco_report_add(
+            interpreted->report, ECO_NOTE,
+            eco_place_within(function->origin, function->root.object->proto->line),
+            "this function is interpreted at many sites, which is many times slower, because its "
+            "integers outgrow 52 bits there: use smaller factors, or site:noise");
+    }
+}
+
 static bool run_program(const eco_routine *routine, eco_machine *machine,
                         const eco_routine_call *call) {
     const eco_vector_program *program = routine->program;
@@ -110,21 +141,11 @@ static bool run_program(const eco_routine *routine, eco_machine *machine,
     }
     eco_routine_call again = *call;
     again.mask = run.doubtful;
-    return eco_interpret(routine, machine, &again);
-}
-
-ECO_KERNEL(count_allowed, (const uint8_t *mask, size_t count, size_t *allowed),
-           (mask, count, allowed)) {
-    size_t total = 0;
-    for (size_t first = 0; first < count; first += UINT16_MAX) {
-        size_t end = count - first < UINT16_MAX ? count : first + UINT16_MAX;
-        uint16_t part = 0;
-        for (size_t i = first; i < end; i++) {
-            part = (uint16_t)(part + (mask[i] != 0));
-        }
-        total += part;
+    bool done = eco_interpret(routine, machine, &again);
+    if (done) {
+        note_if_slow(routine, &again);
     }
-    *allowed = total;
+    return done;
 }
 
 /* The sites that a mask allows. */

@@ -265,8 +265,27 @@ static eco_symbol evaluate(const frame *self, const strand *at, const eco_instru
     }
 }
 
+/* Whether the value is `error`, and is put in place for a call. Its sites can then be left to the
+ * interpreter before the message is made, which seldom compiles. */
+static bool starts_error(const frame *self, const strand *at, int target, eco_symbol value) {
+    if (!eco_is_frozen(value, ECO_DATUM_BUILTIN) || strcmp(value->datum.text, "error") != 0) {
+        return false;
+    }
+    for (int pc = at->pc + 1; pc < self->proto->code_count; pc++) {
+        eco_spend(self->compiler, 1);
+        eco_instruction later = eco_decode(self->proto, pc);
+        if ((later.opcode == OP_CALL || later.opcode == OP_TAILCALL) && later.a <= target) {
+            return later.a == target;
+        }
+    }
+    return false;
+}
+
 static void assign(frame *self, strand *at, const eco_instruction *now) {
     eco_symbol value = evaluate(self, at, now);
+    if (value && starts_error(self, at, now->a, value)) {
+        value = eco_fail(self->compiler, at->path);
+    }
     if (!value) {
         return;
     }

@@ -1,9 +1,11 @@
 /* ecotone-bench: the command line and the timing. */
+#include "base/levels.h"
 #include "process.h"
 #include "run.h"
 
 #include <ecotone/hash.h>
 #include <ecotone/noise.h>
+#include <errno.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdarg.h>
@@ -112,9 +114,16 @@ uint64_t bench_seed_number(const bench_run *bench) {
     return eco_hash_name(0, bench->area_seed);
 }
 
+/* A stage's case is asked about before it has the name of a world at its end. */
+static bool is_stem(const char *name, const char *filter) {
+    size_t length = strlen(name);
+    return strncmp(name, "stages.", strlen("stages.")) == 0 && strncmp(filter, name, length) == 0 &&
+           filter[length] == '.';
+}
+
 bool bench_wants(bench_run *bench, const char *name) {
     for (int i = 0; i < bench->filter_count; i++) {
-        if (strstr(name, bench->filters[i])) {
+        if (strstr(name, bench->filters[i]) || is_stem(name, bench->filters[i])) {
             return true;
         }
     }
@@ -185,9 +194,9 @@ static const char *find_peer(bench_run *bench, const char *name) {
 }
 
 static void measure_peer(bench_run *bench, const bench_case *work, const char *path) {
-    peer_answer answer = process_ask_peer(path, work);
-    if (!isfinite(answer.seconds) || answer.seconds <= 0) {
-        bench_gap(bench, "the peer %s gave no seconds for %s", work->peer, work->name);
+    peer_answer answer = process_ask_peer(bench, path, work);
+    if (answer.fault) {
+        bench_gap(bench, "the peer %s %s, for %s", work->peer, answer.fault, work->name);
         return;
     }
     bench_result *result = &bench->results[bench->result_count - 1];
@@ -217,10 +226,17 @@ static bool read_option(bench_run *bench, int option, const char **page) {
     switch (option) {
     case 'r':
         bench->runs = strtol(optarg, &end, 10);
-        return *end == '\0' && bench->runs >= 1 && bench->runs <= MAX_RUNS;
+        if (*end != '\0' || bench->runs < 1 || bench->runs > MAX_RUNS) {
+            bench_fail("--runs takes a number from 1 to %d", MAX_RUNS);
+        }
+        return true;
     case 'p':
-        if (!strchr(optarg, '=') || bench->peer_count == BENCH_MAX_PEERS) {
-            return false;
+        end = strchr(optarg, '=');
+        if (!end || bench->peer_count == BENCH_MAX_PEERS) {
+            bench_fail("--peer takes NAME=PATH, at most %d times", BENCH_MAX_PEERS);
+        }
+        if (access(end + 1, X_OK) != 0) {
+            bench_fail("cannot run %s: %s", end + 1, strerror(errno));
         }
         bench->peers[bench->peer_count++] = optarg;
         return true;
@@ -241,18 +257,46 @@ static bool read_option(bench_run *bench, int option, const char **page) {
     }
 }
 
-static void warn_of_idle_peers(const bench_run *bench) {
-    for (size_t i = 0; i < bench->peer_count; i++) {
-        int length = (int)strcspn(bench->peers[i], "=");
+/* Whether some result has a peer that `given`, as NAME=PATH, names; with NULL, any peer. */
+static bool has_run(const bench_run *bench, const char *given) {
+    bool used = false;
+    for (size_t i = 0; i < bench->result_count; i++) {
+        const char *peer = bench->results[i].peer;
+        used |= peer &&
+                (!given || (strncmp(peer, given, strlen(peer)) == 0 && given[strlen(peer)] == '='));
+    }
+    return used;
+}
+
+/* A peer that failed has been named already. */
+static void warn_of_idle_words(const bench_run *bench) {
+    for (size_t i = 0; i < bench->peer_count && !*bench->gaps; i++) {
+        if (!has_run(bench, bench->peers[i])) {
+            fprintf(stderr, "ecotone-bench: warning: no case that ran has a peer called %.*s\n",
+                    (int)strcspn(bench->peers[i], "="), bench->peers[i]);
+        }
+    }
+    if (bench->peer_folder && !*bench->gaps && !has_run(bench, NULL)) {
+        fprintf(stderr, "ecotone-bench: warning: no case that ran has a peer in %s\n",
+                bench->peer_folder);
+    }
+    for (int i = 0; i < bench->filter_count; i++) {
         bool used = false;
-        for (size_t j = 0; j < bench->result_count; j++) {
-            const char *peer = bench->results[j].peer;
-            used |= peer && strncmp(peer, bench->peers[i], (size_t)length) == 0 && !peer[length];
+        for (size_t k = 0; k < bench->result_count; k++) {
+            used |= strstr(bench->results[k].name, bench->filters[i]) != NULL;
         }
         if (!used) {
-            fprintf(stderr, "ecotone-bench: warning: no case that ran has a peer called %.*s\n",
-                    length, bench->peers[i]);
+            fprintf(stderr, "ecotone-bench: warning: no case's name contains \"%s\"\n",
+                    bench->filters[i]);
         }
+    }
+}
+
+static void remove_folder(int status, void *context) {
+    (void)status;
+    const bench_run *bench = context;
+    if (*bench->folder) {
+        process_remove(bench->folder);
     }
 }
 
@@ -270,13 +314,10 @@ static void run_areas(bench_run *bench) {
         bench->area->run(bench);
     }
     bench->seconds = bench_now(true) - start;
-    if (bench->folder) {
-        process_remove(bench->folder);
-    }
     if (bench->result_count == 0) {
         bench_fail("no case has such a name; docs/performance.md lists them all");
     }
-    warn_of_idle_peers(bench);
+    warn_of_idle_words(bench);
 }
 
 int main(int count, char **arguments) {
@@ -287,7 +328,9 @@ int main(int count, char **arguments) {
                                             {"write", required_argument, NULL, 'w'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    bench_run bench = {.runs = USUAL_RUNS, .seed = "untuned", .areas = areas, .gaps = ""};
+    static bench_run bench = {.runs = USUAL_RUNS, .seed = "untuned", .gaps = ""};
+    bench.areas = areas;
+    on_exit(remove_folder, &bench);
     const char *page = NULL;
     for (int option = 0; (option = getopt_long(count, arguments, "h", options, NULL)) != -1;) {
         if (!read_option(&bench, option, &page)) {
@@ -299,6 +342,7 @@ int main(int count, char **arguments) {
     bench.filter_count = count - optind;
     bench.arena = bench_present(eco_arena_create());
     bench.report = bench_present(eco_report_create_log(fail_on_error, NULL));
+    eco_simd_check(bench.report);
     if (page && bench.filter_count > 0) {
         bench_fail("--write takes no filter, since a page's figures come from one run");
     }

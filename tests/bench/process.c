@@ -4,6 +4,7 @@
 
 #include <ftw.h>
 #include <malloc.h>
+#include <math.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,41 +59,40 @@ FILE *process_scratch(void) {
     return file;
 }
 
-peer_answer process_ask_peer(const char *path, const bench_case *work) {
-    char size[32];
-    char input_path[32];
-    FILE *input = process_scratch();
-    FILE *output = process_scratch();
-    char *arguments[] = {(char *)path, (char *)work->name, size, work->input ? input_path : NULL,
-                         NULL};
-    snprintf(size, sizeof size, "%zu", work->size);
-    snprintf(input_path, sizeof input_path, "/dev/fd/%d", fileno(input));
-    if (work->input &&
-        (fwrite(work->input, work->input_size, 1, input) != 1 || fseek(input, 0, SEEK_SET) != 0)) {
-        bench_fail("cannot write a temporary file");
+static peer_answer read_answer(FILE *output) {
+    char line[128] = "";
+    char *rest = NULL;
+    rewind(output);
+    double seconds = strtod(fgets(line, sizeof line, output) ? line : "", &rest);
+    if (!(seconds > 0 && isfinite(seconds)) || !strchr(" \t\r\n", *rest)) {
+        return (peer_answer){"did not start its output with a plain number of seconds"};
     }
+    return (peer_answer){NULL, seconds, strtod(rest, NULL)};
+}
 
-    peer_answer answer = {0};
-    char line[128];
-    if (process_finish(process_start(arguments, fileno(output))) > 0 &&
-        fseek(output, 0, SEEK_SET) == 0 && fgets(line, sizeof line, output)) {
-        char *rest = NULL;
-        answer.seconds = strtod(line, &rest);
-        answer.count = strtod(rest, NULL);
+peer_answer process_ask_peer(bench_run *bench, const char *path, const bench_case *work) {
+    char *arguments[] = {(char *)path, (char *)work->name, bench_format(bench, "%zu", work->size),
+                         work->input ? process_path(bench, "input") : NULL, NULL};
+    if (work->input) {
+        FILE *input = process_create(bench, "input");
+        fwrite(work->input, work->input_size, 1, input);
+        process_close(input);
     }
+    FILE *output = process_scratch();
+    peer_answer answer = process_finish(process_start(arguments, fileno(output))) > 0
+                             ? read_answer(output)
+                             : (peer_answer){"did not exit with status 0"};
     fclose(output);
-    fclose(input);
     return answer;
 }
 
 char *process_path(bench_run *bench, const char *name) {
-    if (!bench->folder) {
+    if (!*bench->folder) {
         const char *parent = getenv("TMPDIR");
-        char *pattern =
-            bench_format(bench, "%s/ecotone-bench-XXXXXX", parent && *parent ? parent : "/tmp");
-        bench->folder = mkdtemp(pattern);
-        if (!bench->folder) {
-            bench_fail("cannot make %s", pattern);
+        snprintf(bench->folder, sizeof bench->folder, "%s/ecotone-bench-XXXXXX",
+                 parent && *parent ? parent : "/tmp");
+        if (!mkdtemp(bench->folder)) {
+            bench_fail("cannot make %s", bench->folder);
         }
     }
     return bench_format(bench, "%s/%s", bench->folder, name);

@@ -17,11 +17,12 @@ double process_finish(pid_t child);
 double process_take_peak(void);
 
 typedef struct peer_answer {
-    double seconds; /* 0 if it failed */
-    double count;   /* of what it made; 0 if it does not say */
+    const char *fault; /* NULL if it gave an answer */
+    double seconds;
+    double count; /* of what it made; 0 if it does not say */
 } peer_answer;
 
-peer_answer process_ask_peer(const char *path, const bench_case *work);
+peer_answer process_ask_peer(bench_run *bench, const char *path, const bench_case *work);
 
 /* A name in a folder that is removed when the run ends. */
 char *process_path(bench_run *bench, const char *name);

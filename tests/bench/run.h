@@ -6,6 +6,7 @@
 
 #include <ecotone/arena.h>
 #include <ecotone/report.h>
+#include <limits.h>
 #include <stdio.h>
 
 #define BENCH_MAX_PEERS 16
@@ -36,7 +37,7 @@ struct bench_run {
     const char *area_seed;
     eco_arena *arena;
     eco_report *report;
-    const char *folder; /* for files; NULL until one is needed */
+    char folder[PATH_MAX]; /* for files; empty until one is needed */
     bench_result *results;
     size_t result_count;
     const char *gaps; /* as items of a Markdown list */

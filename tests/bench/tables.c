@@ -19,8 +19,8 @@
 
 enum { CASE, UNIT, SIZE, TIME, RATE, LARGE_SIZE, LARGE_TIME, LARGE_RATE, GROWTH, PEER, COLUMNS };
 
-static const char *const HEADINGS[COLUMNS] = {"Case",      "Unit",        "Size", "ms",
-                                              "ns a unit", "Larger size", "ms",   "ns a unit",
+static const char *const HEADINGS[COLUMNS] = {"Case",      "Unit",        "Size",   "ms",
+                                              "ns a unit", "Larger size", "Its ms", "Its ns a unit",
                                               "Growth",    "Against"};
 
 const bench_result *results_find(const bench_run *bench, const char *name, bool larger) {

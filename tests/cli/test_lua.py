@@ -25,6 +25,13 @@ class Check(harness.Case):
         self.assertEqual(notes.count("interpreted"), 1)
         self.assertRegex(notes, r"s.lua:3: note: .* interpreted, .* because the wavelength")
 
+    def test_a_run_says_when_large_integers_keep_it_in_the_interpreter(self):
+        for factor, notes in ((1274126177, 1), (127, 0)):
+            words = self.with_stage("{use: formula, out: height, with: {lua: "
+                                    f"'(math.floor(x) + 1) * 374761393 * {factor} % 1009'}}}}")
+            done = self.ecotone("generate", *words[1:], "--pixels", "128", "-o", f"out{factor}")
+            self.assertEqual(done.stderr.count("integers outgrow 52 bits"), notes)
+
     def test_a_function_that_never_returns(self):
         for key in ("suits", "relief"):
             for body in ("local high = site.x > 3", "if site.x > 3 then return end"):

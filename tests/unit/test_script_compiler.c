@@ -37,6 +37,9 @@ static void ordinary_lua_compiles(void **state) {
     } cases[] = {
         {"", "if site.height < 0 then return 1 elseif site.rain > 930 then return 2 end return 3",
          2},
+        {"", "if site.rain < 0 then error('rain of ' .. site.rain) end return 4", 4},
+        {"", "return site.x >= -1e6 and 5 or error(string.format('%g', site.x))", 5},
+        {"", "local stop = error if site.rain < 0 then stop('dry') end return 6", 6},
         {"", "return site.biome == 'forest' and site.height or -1", 20},
         {"", "local kind = site.x > 0 and 'bog' or 'forest' return kind ~= site.biome", 1},
         {"", "return site.height // 3 + site.x % 7 + math.floor(site.rain / 100) ^ 2", 91},

@@ -37,6 +37,9 @@ const map = new WorldMap({
       view.at = at;
       writeView(view);
       showMap(session.scene);
+      if (!map.sight) {
+        notify("The world is out of sight: F brings it back");
+      }
     }
   },
   picked: pick,

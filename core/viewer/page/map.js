@@ -60,6 +60,9 @@ export class WorldMap {
     }));
     this.tiles = new Tiles(map, listener);
     map.on("moveend", () => {
+      /* A finger can leave the map between pixels, where it would be blurred. */
+      const pane = map.getPanes().mapPane;
+      L.DomUtil.setPosition(pane, L.DomUtil.getPosition(pane).round());
       this.#showReadout();
       listener.moved([...this.#rounded(map.getCenter()), this.pixel]);
     });

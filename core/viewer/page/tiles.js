@@ -22,6 +22,7 @@ import { attempt } from "./status.js";
  * @property {Area} area
  * @property {(() => void) | null} reveal tells Leaflet that it has its first picture
  * @property {string} key of what it shows, or has failed to
+ * @property {string} suspect the key with which a block that it was in failed
  * @property {boolean} loading
  */
 
@@ -84,6 +85,7 @@ export class Tiles extends L.GridLayer {
       area,
       reveal: () => done(undefined, canvas),
       key: "",
+      suspect: "",
       loading: false,
     });
     this.#plan();
@@ -123,7 +125,10 @@ export class Tiles extends L.GridLayer {
       .filter((tile) => !tile.loading)
       .sort((a, b) => middle.distanceTo(a.coords) - middle.distanceTo(b.coords));
     const side = Math.max(...waiting.map((tile) => tile.canvas.width));
-    for (const block of blocksOf(waiting, LONGEST_SIDE / side, MOST_PIXELS / side ** 2)) {
+    const suspects = waiting.filter((tile) => tile.suspect === source.key);
+    const others = waiting.filter((tile) => tile.suspect !== source.key);
+    const blocks = blocksOf(others, LONGEST_SIDE / side, MOST_PIXELS / side ** 2);
+    for (const block of [...blocks, ...suspects.map((tile) => [tile])]) {
       this.#request(block, side, source);
     }
     if (stale.length === 0) {
@@ -137,9 +142,19 @@ export class Tiles extends L.GridLayer {
     this.#requests.set(request, block);
     block.forEach((tile) => (tile.loading = true));
     /* A failure is told before its tiles count as done, or their scene would pass for a good one. */
-    await attempt(() => paint(block, side, source, request.signal), this.#listener.failed);
+    let failed = false;
+    await attempt(
+      () => paint(block, side, source, request.signal),
+      (failure) => {
+        failed = true;
+        this.#listener.failed(failure);
+      },
+    );
+    /* A mistake may spoil only some of a block's tiles, so each is then tried alone. */
+    const again = failed && block.length > 1;
     for (const tile of block) {
-      tile.key = request.signal.aborted ? tile.key : source.key;
+      tile.suspect = again ? source.key : "";
+      tile.key = request.signal.aborted || again ? tile.key : source.key;
       tile.loading = false;
     }
     this.#requests.delete(request);
