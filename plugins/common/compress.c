@@ -6,7 +6,6 @@
 #include <ecotone/maths.h>
 #include <libdeflate.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -193,10 +192,10 @@ static uint8_t *join_bands(const packing *work, size_t bands) {
     return out;
 }
 
-uint8_t *eco_compress(const uint8_t *bytes, size_t size, const eco_parallel *parallel,
-                      size_t *packed_size) {
+uint8_t *eco_compress(const uint8_t *bytes, size_t size, eco_arena *arena,
+                      const eco_parallel *parallel, size_t *packed_size) {
     size_t pieces = (size + PIECE - 1) / PIECE;
-    uint8_t *stream = malloc(ZLIB_HEADER + pieces * PIECE_ROOM + ZLIB_TRAILER);
+    uint8_t *stream = ECO_TAKE(arena, uint8_t, ZLIB_HEADER + pieces * PIECE_ROOM + ZLIB_TRAILER);
     if (!stream) {
         return NULL;
     }
@@ -210,7 +209,6 @@ uint8_t *eco_compress(const uint8_t *bytes, size_t size, const eco_parallel *par
         size_t bands = (work.size + BAND - 1) / BAND;
         eco_parallel_for(parallel, bands + 1, take_step, &work);
         if (work.starved) {
-            free(stream);
             return NULL;
         }
         work.packed = join_bands(&work, bands);

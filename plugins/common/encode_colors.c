@@ -24,6 +24,7 @@ typedef struct canvas {
     uint8_t *buffer;
     size_t size;
     bool lent;
+    uint8_t *packed; /* in scratch too */
 } canvas;
 
 /* stb's hooks take no context. This is set only while the thread is inside stb. */
@@ -40,7 +41,7 @@ static void *hook_allocate(size_t size) {
 static void hook_free(void *memory) {
     if (memory == current->buffer) {
         current->lent = false;
-    } else {
+    } else if (memory != current->packed) {
         free(memory);
     }
 }
@@ -49,10 +50,11 @@ static unsigned char *hook_compress(const unsigned char *bytes, int size, int *p
     /* While it waits for the others, a host's thread may take up another picture. */
     canvas *own = current;
     size_t written = 0;
-    unsigned char *packed = eco_compress(bytes, (size_t)size, own->png->parallel, &written);
+    own->packed =
+        eco_compress(bytes, (size_t)size, own->png->scratch, own->png->parallel, &written);
     current = own;
     *packed_size = (int)written;
-    return packed;
+    return own->packed;
 }
 
 /* Static, so that this copy's settings are not those of a game that also uses stb. */

@@ -99,8 +99,10 @@ static void joined_streams_inflate_and_are_the_same_on_any_threads(void **state)
     for (size_t i = 0; i < ECO_COUNT(sizes); i++) {
         size_t alone_size = 0;
         size_t shared_size = 0;
-        uint8_t *alone = eco_compress(bytes, sizes[i], NULL, &alone_size);
-        uint8_t *shared = eco_compress(bytes, sizes[i], eco_pool_parallel(pool), &shared_size);
+        eco_arena *arena = eco_arena_create();
+        uint8_t *alone = eco_compress(bytes, sizes[i], arena, NULL, &alone_size);
+        uint8_t *shared =
+            eco_compress(bytes, sizes[i], arena, eco_pool_parallel(pool), &shared_size);
         assert_int_equal(shared_size, alone_size);
         assert_memory_equal(shared, alone, alone_size);
         uLongf size = SIZE;
@@ -108,8 +110,7 @@ static void joined_streams_inflate_and_are_the_same_on_any_threads(void **state)
         assert_int_equal(size, sizes[i]);
         assert_true(memcmp(inflated, bytes, size) == 0);
         assert_true(alone_size < 32 + size / 2);
-        free(alone);
-        free(shared);
+        eco_arena_destroy(arena);
     }
     eco_pool_destroy(pool);
 }
