@@ -286,6 +286,13 @@ step("a mistake is shown over the last good world, until it is mended", async ()
   await expectText("#problems", /last good world.*bog\.lua:4.*too wet/s);
   await expectColor(300, 600, "#ffcc00");
 
+  /* A fresh page has no better world, and draws the tiles that the mistake leaves alone. */
+  save(script, bog("#00aaff", "site.x < 500 and (site.z < 1500 or error('too far'))"));
+  await expectText("#problems", /too far/);
+  await page.reload();
+  await expectText("#problems", /too far/);
+  await expectColor(300, 600, "#00aaff");
+
   save(script, bog("#00ccff"));
   await expectColor(300, 600, "#00ccff");
   assert(await page.isHidden("#problems"));
