@@ -93,8 +93,8 @@ bool eco_worker_starved(eco_worker *worker);
 uint64_t eco_nanoseconds(void);
 /* Charges the time from now on to `node`, and returns whom it was charged to before. */
 const eco_node *eco_worker_charge(eco_worker *worker, const eco_node *node);
-/* Moves the idle workers to a world with the same commons that has none yet. The first touch of their
- * memory would be half of the time of a redraw. */
+/* Moves the idle workers to a world with the same commons that has none yet. The first touch of
+ * their memory would be half of the time of a redraw. */
 void eco_workers_hand_over(eco_world *old, eco_world *world);
 void eco_workers_destroy(eco_world *world);
 

@@ -64,7 +64,8 @@ ECO_INLINE void scan_sites(const eco_mesh *mesh, const eco_located *out, row lin
     }
 }
 
-/* Scattered positions often come in runs that share a site, and a run costs no more than its first. */
+/* Scattered positions often come in runs that share a site, and a run costs no more than its first.
+ */
 static void scan_points(const eco_locator *locator, const eco_batch *batch, uint32_t *nearest) {
     const eco_mesh mesh = locator->mesh;
     for (size_t i = 0; i < batch->count;) {

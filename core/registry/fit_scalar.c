@@ -172,7 +172,9 @@ static eco_value *fit_expression(eco_fitting fitting, eco_raw *node, eco_value *
         if (!loader->expressions) {
             loader->expressions = eco_sandbox_create(NULL, loader->arena, loader->report);
         }
-        node->function = loader->expressions ? eco_function_from_text(loader->expressions, node->text, node->place) : NULL;
+        node->function = loader->expressions
+                             ? eco_function_from_text(loader->expressions, node->text, node->place)
+                             : NULL;
         node->blamed = !node->function;
     }
     value->function = node->function;

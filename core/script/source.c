@@ -199,7 +199,8 @@ static void freeze_expression(lua_State *lua, void *context) {
     work->function = eco_sandbox_freeze(lua, -1);
 }
 
-const eco_function *eco_function_from_text(eco_sandbox *sandbox, const char *text, eco_place place) {
+const eco_function *eco_function_from_text(eco_sandbox *sandbox, const char *text,
+                                           eco_place place) {
     sandbox->origin = place;
     expression work = {text, NULL};
     eco_failure failure;

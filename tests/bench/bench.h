@@ -66,7 +66,12 @@ double bench_now(bool wall_clock);
 _Noreturn void bench_fail(const char *format, ...) ECO_PRINTF(1, 2);
 
 /* Ends the program, for want of memory, unless `present`. */
-void bench_need(bool present);
+ECO_INLINE void bench_need(bool present) {
+    if (!present) {
+        bench_fail("out of memory");
+    }
+}
+
 /* The same for a pointer, which it returns. */
 void *bench_present(void *memory);
 

@@ -56,12 +56,6 @@ void bench_fail(const char *format, ...) {
     exit(1);
 }
 
-void bench_need(bool present) {
-    if (!present) {
-        bench_fail("out of memory");
-    }
-}
-
 void *bench_allocate(size_t count, size_t size) {
     size_t bytes = 0;
     bench_need(!__builtin_mul_overflow(count, size, &bytes) && bytes < SIZE_MAX - ALIGNMENT);
@@ -309,9 +303,10 @@ static void fail_on_error(void *context, const eco_message *message) {
 
 static void run_areas(bench_run *bench) {
     double start = bench_now(true);
-    for (bench->area = areas; bench->area; bench->area = bench->area->next) {
-        bench->area_seed = bench_format(bench, "%s-%s", bench->seed, bench->area->name);
-        bench->area->run(bench);
+    for (const bench_area *area = areas; area; area = area->next) {
+        bench->area = area;
+        bench->area_seed = bench_format(bench, "%s-%s", bench->seed, area->name);
+        area->run(bench);
     }
     bench->seconds = bench_now(true) - start;
     if (bench->result_count == 0) {
