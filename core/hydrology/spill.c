@@ -57,6 +57,20 @@ ECO_INLINE size_t passes_at(const eco_drain_job *job, eco_ring *ring, uint32_t s
     return count;
 }
 
+/* Saddles lie too far apart for the processor to foresee, and each reads three rows of a grid. */
+ECO_INLINE void prefetch_saddle(const eco_drain_job *job, const uint32_t *saddles, size_t index,
+                                size_t count) {
+    enum { AHEAD = 8 };
+    size_t site = saddles[eco_min_size(index + AHEAD, count - 1)];
+    size_t columns = job->graph->grid.columns;
+    size_t rows[] = {site - eco_min_size(site, columns), site,
+                     eco_min_size(site + columns, job->graph->count - 1)};
+    for (size_t i = 0; i < ECO_COUNT(rows); i++) {
+        __builtin_prefetch(job->labels + rows[i]);
+        __builtin_prefetch(job->routing->height + rows[i]);
+    }
+}
+
 /* Also drops the saddles that have none. No pass leads over a wall. */
 static void count_passes(void *context, size_t index) {
     const eco_drain_job *job = ((const spilling *)context)->job;
@@ -67,6 +81,7 @@ static void count_passes(void *context, size_t index) {
     uint32_t kept = 0;
     size_t total = 0;
     for (uint32_t i = 0; i < listed; i++) {
+        prefetch_saddle(job, saddles, i, listed);
         bool wall = job->routing->height[saddles[i]] == ECO_WALL;
         size_t count = wall ? 0 : passes_at(job, &ring, saddles[i], NULL);
         saddles[kept] = saddles[i];
@@ -84,6 +99,7 @@ static void write_passes(void *context, size_t index) {
     eco_ring ring = eco_ring_of(job->graph);
     pass *out = work->passes + band->first_pass;
     for (uint32_t i = 0; i < band->saddle_count; i++) {
+        prefetch_saddle(job, job->lists + band->begin, i, band->saddle_count);
         out += passes_at(job, &ring, job->lists[band->begin + i], out);
     }
 }
