@@ -10,9 +10,9 @@ import { Latest } from "./status.js";
 
 const CELLS = 448;
 const MOST_POINTS = 60000;
-/* In km², times the square of the number of scattered layers, since further ones are undergrowth and
- * far denser. Beyond the first, the ground is shown before its trees are ready; beyond the second they
- * would be specks, and are left out. */
+/* In km², times the square of the number of scattered layers, since further ones are undergrowth
+ * and far denser. Beyond the first, the ground is shown before its trees are ready; beyond the
+ * second they would be specks, and are left out. */
 const QUICK_AREA = 12;
 const LARGEST_AREA = 300;
 const KEY_STEP = 40;

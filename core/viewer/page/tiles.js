@@ -141,7 +141,7 @@ export class Tiles extends L.GridLayer {
     const request = new AbortController();
     this.#requests.set(request, block);
     block.forEach((tile) => (tile.loading = true));
-    /* A failure is told before its tiles count as done, or their scene would pass for a good one. */
+    /* A failure is told before its tiles count as done, or their scene would pass as good. */
     let failed = false;
     await attempt(
       () => paint(block, side, source, request.signal),
@@ -199,7 +199,7 @@ async function paint(block, side, source, signal) {
 }
 
 /**
- * The pixels of a block whose centres lie in the bounds, which start at the origin; null if none do.
+ * A block's pixels whose centres lie in the bounds, which start at the origin; null if none do.
  * @param {Area} first the area of its first tile
  * @param {number} side
  * @param {L.Point} across its size in tiles
