@@ -4,26 +4,17 @@
 static bool find_squares(const eco_grid *grid, eco_cells *cells, eco_arena *arena) {
     size_t columns = grid->columns;
     size_t count = columns * grid->rows;
-    *cells =
-        (eco_cells){count, ECO_TAKE(arena, uint32_t, count + 1), ECO_TAKE(arena, double, 4 * count),
-                    ECO_TAKE(arena, double, 4 * count), ECO_TAKE(arena, uint32_t, 4 * count)};
+    *cells = (eco_cells){count, ECO_TAKE(arena, uint32_t, count + 1), NULL, NULL,
+                         ECO_TAKE(arena, uint32_t, 4 * count)};
     if (eco_arena_failed(arena)) {
         return false;
     }
     for (size_t row = 0, cell = 0; row < grid->rows; row++) {
-        double north = grid->area.z + grid->area.depth * (double)row / (double)grid->rows;
-        double south = grid->area.z + grid->area.depth * (double)(row + 1) / (double)grid->rows;
         for (size_t column = 0; column < columns; column++, cell++) {
-            double west = grid->area.x + grid->area.width * (double)column / (double)columns;
-            double east = grid->area.x + grid->area.width * (double)(column + 1) / (double)columns;
-            double x[] = {west, west, east, east};
-            double z[] = {north, south, south, north};
             uint32_t across[] = {column > 0 ? (uint32_t)cell - 1 : ECO_MESH_NONE,
                                  row + 1 < grid->rows ? (uint32_t)(cell + columns) : ECO_MESH_NONE,
                                  column + 1 < columns ? (uint32_t)cell + 1 : ECO_MESH_NONE,
                                  row > 0 ? (uint32_t)(cell - columns) : ECO_MESH_NONE};
-            memcpy(cells->x + 4 * cell, x, sizeof x);
-            memcpy(cells->z + 4 * cell, z, sizeof z);
             memcpy(cells->across + 4 * cell, across, sizeof across);
             cells->first[cell] = (uint32_t)(4 * cell);
         }
@@ -32,7 +23,15 @@ static bool find_squares(const eco_grid *grid, eco_cells *cells, eco_arena *aren
     return true;
 }
 
-bool eco_find_cells(eco_call *call, eco_cells *cells) {
+void eco_place_corner(const eco_grid *grid, uint32_t side, double *x, double *z) {
+    uint32_t columns = (uint32_t)grid->columns;
+    uint32_t column = side / 4 % columns + (side % 4 >= 2);
+    uint32_t row = side / 4 / columns + (side % 4 == 1 || side % 4 == 2);
+    *x = grid->area.x + grid->area.width * (double)column / (double)columns;
+    *z = grid->area.z + grid->area.depth * (double)row / (double)grid->rows;
+}
+
+bool eco_find_sides(eco_call *call, eco_cells *cells) {
     if (!call->mesh) {
         return find_squares(&call->sites->grid, cells, call->scratch);
     }
@@ -43,6 +42,20 @@ bool eco_find_cells(eco_call *call, eco_cells *cells) {
     eco_arena_destroy(work);
     return status == ECO_MESH_OK ||
            eco_error(call->report, call->place, "%s", eco_mesh_problem(status));
+}
+
+bool eco_find_cells(eco_call *call, eco_cells *cells) {
+    if (!eco_find_sides(call, cells)) {
+        return false;
+    }
+    if (!call->mesh) {
+        cells->x = ECO_TAKE(call->scratch, double, 4 * cells->count);
+        cells->z = ECO_TAKE(call->scratch, double, 4 * cells->count);
+        for (uint32_t side = 0; cells->x && cells->z && side < 4 * cells->count; side++) {
+            eco_place_corner(&call->sites->grid, side, &cells->x[side], &cells->z[side]);
+        }
+    }
+    return cells->x && cells->z;
 }
 
 bool eco_carry_layers(eco_setup *setup, eco_domain domain, int *inputs) {

@@ -69,9 +69,12 @@ static bool add_side(tracer *self, uint32_t cell, uint32_t side) {
             self, (corner){x, z, eco_site_x(graph, across) - x, eco_site_z(graph, across) - z});
     }
     uint32_t next = eco_next_side(cells, cell, side);
-    corner middle = {(cells->x[side] + cells->x[next]) / 2, (cells->z[side] + cells->z[next]) / 2};
-    return add_corner(self, middle) && (cells->across[next] != ECO_MESH_NONE ||
-                                        add_corner(self, (corner){cells->x[next], cells->z[next]}));
+    corner from = {0};
+    corner to = {0};
+    eco_place_corner(&graph->grid, side, &from.x, &from.z);
+    eco_place_corner(&graph->grid, next, &to.x, &to.z);
+    return add_corner(self, (corner){(from.x + to.x) / 2, (from.z + to.z) / 2}) &&
+           (cells->across[next] != ECO_MESH_NONE || add_corner(self, to));
 }
 
 static bool walk(tracer *self, uint32_t cell, uint32_t side) {
@@ -241,7 +244,7 @@ static bool trace(eco_call *call, const eco_cells *cells, int output) {
 static bool run(eco_call *call, const void *state) {
     (void)state;
     eco_cells cells;
-    return eco_find_cells(call, &cells) && trace(call, &cells, COASTS) &&
+    return eco_find_sides(call, &cells) && trace(call, &cells, COASTS) &&
            trace(call, &cells, LAKES);
 }
 

@@ -15,6 +15,11 @@ extern const eco_stage eco_waterline_step;
 /* The cells of a region stage's sites, in scratch: on a grid its squares, on a mesh Voronoi's. */
 bool eco_find_cells(eco_call *call, eco_cells *cells);
 
+/* The same, but a grid's have no `x` and `z`, which would be three quarters of their memory. */
+bool eco_find_sides(eco_call *call, eco_cells *cells);
+/* Where a side of a grid's squares starts. */
+void eco_place_corner(const eco_grid *grid, uint32_t side, double *x, double *z);
+
 /* A side has the number of the vertex that it starts at. */
 ECO_INLINE uint32_t eco_next_side(const eco_cells *cells, uint32_t cell, uint32_t side) {
     return side + 1 < cells->first[cell + 1] ? side + 1 : cells->first[cell];
