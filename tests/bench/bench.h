@@ -33,6 +33,7 @@ typedef struct bench_case {
     const char *peer;  /* the name of one that can do this work; may be NULL */
     const void *input; /* given to it as a file; may be NULL */
     size_t input_size;
+    bool peer_counts; /* the peer must say how many points it made */
 } bench_case;
 
 /* Whether the command line asks for this case. Ask before a costly set-up. */

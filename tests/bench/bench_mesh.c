@@ -141,6 +141,7 @@ static void measure_poisson(bench_run *bench, const char *name, size_t side) {
         bench_case sampling = case_of(&work, name, sample);
         sampling.size = side;
         sampling.peer = "poisson-npm";
+        sampling.peer_counts = true;
         bench_measure(bench, &sampling);
         bench_figure(bench, name, "count", sampling.units, "points");
         end(&work);

@@ -189,6 +189,9 @@ static const char *find_peer(bench_run *bench, const char *name) {
 
 static void measure_peer(bench_run *bench, const bench_case *work, const char *path) {
     peer_answer answer = process_ask_peer(bench, path, work);
+    if (!answer.fault && work->peer_counts && !(answer.count > 0)) {
+        answer.fault = "printed no count of points after its seconds";
+    }
     if (answer.fault) {
         bench_gap(bench, "the peer %s %s, for %s", work->peer, answer.fault, work->name);
         return;
@@ -197,7 +200,7 @@ static void measure_peer(bench_run *bench, const bench_case *work, const char *p
     result->peer = work->peer;
     result->peer_seconds = answer.seconds;
     fprintf(stderr, "  %-47s %10.2f ms\n", work->peer, answer.seconds * 1e3);
-    if (answer.count > 0) {
+    if (work->peer_counts) {
         bench_figure(bench, work->name, "peer-count", answer.count, "points");
     }
 }
